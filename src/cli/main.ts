@@ -1,0 +1,19 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { EXIT } from "./exit-codes.js";
+import { printableLines } from "./terminal-text.js";
+
+const program = new Command("gvagent")
+  .description("A policy-first sandboxed execution gateway for AI agents")
+  .exitOverride();
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+  } else {
+    process.stderr.write(`gvagent: ${printableLines(error instanceof Error ? error.message : String(error))}\n`);
+    process.exitCode = EXIT.usage;
+  }
+}
