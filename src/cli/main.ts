@@ -1,11 +1,14 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
+import { registerAudit } from "./audit/register.js";
 import { EXIT } from "./exit-codes.js";
 import { printableLines } from "./terminal-text.js";
 
 const program = new Command("gvagent")
   .description("A policy-first sandboxed execution gateway for AI agents")
   .exitOverride();
+
+registerAudit(program);
 
 try {
   await program.parseAsync();
