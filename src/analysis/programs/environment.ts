@@ -1,0 +1,46 @@
+import type { Span } from "../facts.js";
+import { type Field, unknownField } from "../field.js";
+import { runText } from "../shell/parse.js";
+import { type Scope, subshell } from "../shell/scope.js";
+import { SHELL_DEFAULTS, type State } from "../shell/state.js";
+
+const HOLDS_COMMAND =
+  /^(?:GIT_(?:SSH|SSH_COMMAND|EDITOR|SEQUENCE_EDITOR|PAGER|ASKPASS|EXTERNAL_DIFF|PROXY_COMMAND)|(?:MAN|GH_)?PAGER|(?:GH_|KUBE_|SUDO_)?EDITOR|VISUAL|(?:SSH|SUDO)_ASKPASS|RSYNC_RSH|PROMPT_COMMAND)$/;
+
+const LOADS_CODE =
+  /^(?:PATH|LD_(?:PRELOAD|AUDIT|LIBRARY_PATH)|BASH_ENV|BASH_FUNC_.*|BASH_(?:CMDS|ALIASES)|SHELLOPTS|BASHOPTS|GIT_(?:EXEC_PATH|TEMPLATE_DIR|CONFIG(?:_GLOBAL|_SYSTEM|_COUNT|_PARAMETERS)?)|GCONV_PATH|LESSOPEN|TAR_OPTIONS|npm_config_script_shell)$/i;
+
+/** What a newly started shell knows: the exported part of its parent's state. */
+export function childState(state: State, args: readonly Field[] | undefined): State {
+  const inherited = [...state.variables].filter(
+    ([name, each]) => each.exported || name === "HOME" || name === "CDPATH",
+  );
+  const variables = inherited.map(([name, each]) => [name, { ...each, special: false }] as const);
+  return {
+    cwd: state.cwd,
+    variables: new Map([...variables, ...SHELL_DEFAULTS]),
+    functions: new Map([...state.functions].filter(([, each]) => each.exported)),
+    args,
+    folders: [],
+    options: new Set(),
+  };
+}
+
+/** Judges shell code that a program hands to a new shell. */
+export function runInChildShell(code: Field, state: State, scope: Scope, args?: readonly Field[]): string | undefined {
+  return runText(code, childState(state, args), subshell(scope, { frame: undefined })).output;
+}
+
+/** Some variables name a command that programs run, or make them load other code. */
+export function judgeVariable(name: string, value: Field | undefined, span: Span, state: State, scope: Scope): void {
+  if (HOLDS_COMMAND.test(name)) {
+    const code = value ? { ...value, span } : unknownField(`$${name}`, span);
+    runInChildShell(code, state, { ...scope, stdin: { from: [] }, writers: new Set() });
+  } else if (
+    (LOADS_CODE.test(name) && (name === name.toUpperCase() || /^(?:npm|BASH)_/.test(name))) ||
+    (/^PS[0-4]$/.test(name) && (!value || /\$\(|`/.test(value.text)))
+  ) {
+    if (value?.text === "/dev/null") return;
+    scope.analysis.collector.unknown("code", name, `${name} changes what code runs`, { span });
+  }
+}

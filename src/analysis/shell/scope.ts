@@ -1,0 +1,81 @@
+import type { Function as FunctionNode, ParsedScript, Statement } from "unbash";
+import type { Collector } from "../collector.js";
+import type { Span } from "../facts.js";
+import type { Field, Stream } from "../field.js";
+import type { Spend } from "../limits.js";
+import type { Overlay } from "../overlay.js";
+import type { ProgramTable } from "../programs/program-table.js";
+import { type ShellFunction, type State, union, type Variable } from "./state.js";
+
+export type States = readonly State[];
+
+/** The states in which a piece of shell code can succeed and fail. Both are empty if control never comes back. */
+export interface Outcome {
+  ok: States;
+  failed: States;
+  /** Everything it prints, if that is certain. */
+  output?: string;
+}
+
+/** What one analysis shares. The grammar is recursive, so its entry points are here rather than imported. */
+export interface Analysis {
+  collector: Collector;
+  view: Overlay;
+  programs: ProgramTable;
+  spend: Spend;
+  /** What the command has put in files so far, by canonical path. */
+  contents: Map<string, Stream>;
+  functions: Map<FunctionNode, ShellFunction>;
+  walk(node: Statement["command"] | ParsedScript, states: States, scope: Scope): Outcome;
+  /** Judges an argv as a program, passing by functions and built-ins. */
+  launch(argv: readonly Field[], state: State, scope: Scope): Outcome;
+}
+
+/** Where a piece of shell code stands. */
+export interface Scope {
+  analysis: Analysis;
+  depth: number;
+  stdin: Stream;
+  /** Gathers the commands that write to this scope's stdout. */
+  writers: Set<number>;
+  /** Set inside text that is not the command's own, such as an `sh -c` argument: facts point here instead. */
+  anchor?: Span;
+  parent?: number;
+  /** The enclosing loops, innermost last, with the states that jump to their end or their next round. */
+  loops?: readonly { breaks: State[]; continues: State[] }[];
+  /** The function call or sourced text being run. */
+  frame?: { returns: State[]; locals: Map<string, Variable | undefined>; stack: readonly ShellFunction[] };
+}
+
+export function either(state: State, output?: string): Outcome {
+  const states = [state];
+  return { ok: states, failed: states, output };
+}
+
+export function afterwards(outcome: Outcome): States {
+  return union(outcome.ok, outcome.failed);
+}
+
+/** Joins the outcomes of alternatives. */
+export function anyOf(outcomes: readonly Outcome[]): Outcome {
+  return outcomes.reduce((a, b) => ({
+    ok: union(a.ok, b.ok),
+    failed: union(a.failed, b.failed),
+    output: a.output === b.output ? a.output : undefined,
+  }));
+}
+
+export function placeOf(node: { pos: number; end: number }, scope: Scope): Span {
+  return scope.anchor ?? [node.pos, node.end];
+}
+
+/** A scope for code whose `break`, `return` and `local` cannot reach the code around it. */
+export function subshell(scope: Scope, changes?: Partial<Scope>): Scope {
+  const frame = scope.frame && { returns: [], locals: new Map(), stack: scope.frame.stack };
+  return { ...scope, loops: undefined, frame, ...changes };
+}
+
+/** Several commands may share one stdin, and then what each of them reads is not known. */
+export function sharedStdin(scope: Scope): Stream {
+  return scope.stdin.text === undefined ? scope.stdin : { from: scope.stdin.from };
+}
