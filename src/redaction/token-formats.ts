@@ -51,7 +51,7 @@ const TOKENS: readonly (readonly [string, string, string])[] = [
 const WORD_START = /(?<![A-Za-z0-9])|(?<=\\[nrt0]|\\u00[0-9a-fA-F]{2}|%[0-9A-Fa-f]{2}|\x1b\[[0-9;]{0,24}[mK])/y;
 
 // What documentation shows in a token's place: a row of x, or words such as "your-key-here".
-const STAND_IN = /[-_.A][xX]{16,}$|^(?:[a-z]{2,12}\d{0,2}[-_]){3,}(?:[a-z]{2,12}|(?:[A-Z]{2,12}_)+[A-Z]{2,12})$/;
+const STAND_IN = /[-_.A][xX]{16,}$|^(?:(?:[a-z]{2,12}\d{0,2}|[A-Z]{2,12})(?:[-_]|$)){3,}$/;
 
 function measure(token: string): number {
   return token.length <= 128 && STAND_IN.test(token) ? 0 : token.length;
