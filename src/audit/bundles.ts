@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { storeFile } from "./files.js";
+import { BrokenLog } from "./errors.js";
+import { readIfPresent, storeFile } from "./files.js";
 import { sha256 } from "./merkle.js";
 
 export const BUNDLES_FOLDER = "bundles";
@@ -13,6 +14,15 @@ export function bundleFile(hash: string): string {
 
 export function hasBundle(dir: string, hash: string): boolean {
   return existsSync(join(dir, bundleFile(hash)));
+}
+
+/** The stored bundle with this SHA-256. Throws `BrokenLog` if it is missing or was changed. */
+export function readBundle(dir: string, hash: string): Buffer {
+  const file = bundleFile(hash);
+  const bytes = readIfPresent(join(dir, file));
+  if (!bytes) throw new BrokenLog({ file }, "the policy bundle is missing");
+  if (sha256(bytes) !== hash) throw new BrokenLog({ file }, "the file was changed: its SHA-256 is not its name");
+  return bytes;
 }
 
 /** Needs the writers' lock. */

@@ -1,5 +1,5 @@
-import { closeSync, openSync, readdirSync, readSync } from "node:fs";
-import { basename } from "node:path";
+import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
 import { MAX_LINE_BYTES } from "./entry.js";
 import { BrokenLog } from "./errors.js";
 
@@ -15,6 +15,12 @@ export function listSegments(dir: string): string[] {
   return readdirSync(dir)
     .filter((name) => name.endsWith(".jsonl") && !name.startsWith("."))
     .sort();
+}
+
+export type OnProgress = (bytes: number, total: number) => void;
+
+export function sizeOf(dir: string, segments: string[]): number {
+  return segments.reduce((sum, name) => sum + statSync(join(dir, name)).size, 0);
 }
 
 /**

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CHECKPOINT_FILE, type Checkpoint, isCheckpointOf, parseCheckpoint, VERIFIER_KEY_FILE } from "./checkpoint.js";
 import { BrokenLog, blaming, failure, type Place } from "./errors.js";
@@ -6,7 +6,7 @@ import { readIfPresent } from "./files.js";
 import { parseVerifierKey, type VerifierKey } from "./keys.js";
 import { checkHashedFiles, createReferenceCheck } from "./references.js";
 import type { Rotation } from "./rotation.js";
-import { listSegments } from "./segments.js";
+import { listSegments, type OnProgress, sizeOf } from "./segments.js";
 import { emptyTip, type Tip } from "./tip.js";
 import { placeOfLast, walkChain } from "./walk.js";
 
@@ -16,7 +16,7 @@ export interface VerifyOptions {
   key?: VerifierKey;
   /** An earlier checkpoint that was kept elsewhere. */
   since?: Checkpoint;
-  onProgress?: (bytes: number, total: number) => void;
+  onProgress?: OnProgress;
   /** Called as the tip passes each entry, before the log as a whole is known to be intact. */
   onEntry?: (tip: Readonly<Tip>, checkpoint: Checkpoint) => void;
 }
@@ -74,7 +74,7 @@ function check(options: VerifyOptions, segments: string[]): IntactLog {
   // Read before the segments, so that a writer at work can only make the log longer than they say.
   const checkpoint = readPart(dir, CHECKPOINT_FILE, parseCheckpoint);
   const own = readPart(dir, VERIFIER_KEY_FILE, parseVerifierKey);
-  const total = segments.reduce((sum, name) => sum + statSync(join(dir, name)).size, 0);
+  const total = sizeOf(dir, segments);
   const tip = emptyTip();
   const references = createReferenceCheck(dir, tip);
   let done = 0;

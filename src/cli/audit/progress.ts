@@ -1,12 +1,14 @@
+import type { OnProgress } from "../../audit/segments.js";
+
 const WIDTH = 30;
 const QUIET_BELOW_BYTES = 8 * 2 ** 20;
 const CLEAR_LINE = "\r\x1b[K";
 
 /** Runs `work` with a progress bar on standard error, if that is a terminal and there is enough to read. */
-export function withProgress<T>(work: (onProgress: (bytes: number, total: number) => void) => T): T {
+export async function withProgress<T>(work: (onProgress: OnProgress) => T | Promise<T>): Promise<T> {
   let shown: number | undefined;
   try {
-    return work((bytes, total) => {
+    return await work((bytes, total) => {
       const percent = Math.floor((100 * bytes) / total);
       if (total < QUIET_BELOW_BYTES || percent === shown || !process.stderr.isTTY) return;
       shown = percent;

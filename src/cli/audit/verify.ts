@@ -32,10 +32,13 @@ function asLines(verdict: Verdict): string[] {
   ];
 }
 
-export function verify(dir: string | undefined, flags: { key?: string; since?: string; json?: boolean }): void {
+export async function verify(
+  dir: string | undefined,
+  flags: { key?: string; since?: string; json?: boolean },
+): Promise<void> {
   const key = flags.key === undefined ? undefined : readInput("verifier key", flags.key, parseVerifierKey);
   const since = flags.since === undefined ? undefined : readInput("checkpoint", flags.since, parseCheckpoint);
-  const verdict = withProgress((onProgress) => verifyLog({ dir: auditFolder(dir), key, since, onProgress }));
+  const verdict = await withProgress((onProgress) => verifyLog({ dir: auditFolder(dir), key, since, onProgress }));
   const lines = flags.json ? [JSON.stringify(asJson(verdict))] : asLines(verdict).map(printable);
   process.stdout.write(`${lines.join("\n")}\n`);
   process.exitCode = verdict.ok ? EXIT.ok : EXIT.failed;
