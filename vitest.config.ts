@@ -1,8 +1,10 @@
 import { defineConfig } from "vitest/config";
+import { toolsPath } from "./scripts/setup/programs.mjs";
 
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
+    env: { PATH: toolsPath() },
     setupFiles: ["test/support/setup.ts"],
     testTimeout: 60_000,
     hookTimeout: 120_000,

@@ -1,0 +1,61 @@
+// The programs that gvagent, its tests and its benchmarks need.
+//
+//   program   what must be on PATH or in .tools/bin
+//   version   the exact version, as `program version` prints it
+//   apt       Debian and Ubuntu packages to install
+//   others    the packages on other systems, where their names differ from apt's
+//   unpack    Debian packages to unpack under .tools and not install, because installing them enables a daemon
+//   conda     a conda-forge package to keep under .tools
+//   release   without micromamba: the makers' own binary, which has its SHA-256 beside it in URL.sha256
+
+const OPA_VERSION = "1.17.0";
+const OPA_BUILD = `${process.platform}_${process.arch === "x64" ? "amd64" : process.arch}`;
+
+const OPA = {
+  program: "opa",
+  version: OPA_VERSION,
+  conda: `opa==${OPA_VERSION}`,
+  release: `https://github.com/open-policy-agent/opa/releases/download/v${OPA_VERSION}/opa_${OPA_BUILD}${
+    OPA_BUILD === "darwin_amd64" ? "" : "_static"
+  }`,
+};
+
+const CURL = { program: "curl", apt: ["curl"] };
+
+const DOCKER_ENGINE = [
+  {
+    program: "dockerd",
+    unpack: ["docker.io", "containerd", "runc", "tini"],
+    apt: ["libdevmapper1.02.1", "libseccomp2"],
+    others: { dnf: ["moby-engine"], pacman: ["docker"], apk: ["docker-engine"] },
+  },
+  { program: "mmdebstrap", apt: ["mmdebstrap"] },
+];
+
+export const NEEDS = {
+  run: [
+    { program: "bwrap", apt: ["bubblewrap"] },
+    { program: "rg", apt: ["ripgrep"] },
+    { program: "git", apt: ["git"] },
+    { program: "unshare", apt: ["util-linux"] },
+    { program: "nsenter", apt: ["util-linux"] },
+  ],
+  test: [
+    { program: "shfmt", apt: ["shfmt"] },
+    { program: "make", apt: ["make"] },
+    { program: "gcc", apt: ["gcc", "libc6-dev"], others: { dnf: ["gcc"], pacman: ["gcc"], apk: ["gcc", "musl-dev"] } },
+    CURL,
+    { program: "openssl", apt: ["openssl"] },
+    { program: "tmux", apt: ["tmux"] },
+    OPA,
+    { program: "weed", conda: "seaweedfs" },
+    ...DOCKER_ENGINE,
+  ],
+  bench: [
+    { program: "hyperfine", apt: ["hyperfine"] },
+    { program: "socat", apt: ["socat"] },
+    CURL,
+    OPA,
+    ...DOCKER_ENGINE,
+  ],
+};
