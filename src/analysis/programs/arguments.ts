@@ -1,13 +1,19 @@
 import type { ArgumentKind, OpenArguments } from "../facts.js";
-import { dropStart, type Field, knownStart } from "../field.js";
+import { type Field, knownStart, spanOf } from "../field.js";
 import type { Role } from "./entry.js";
-import { type Grammar, isFileRole, type OperandRoles, type OptionSpec } from "./program-table.js";
+import { isFileRole, type OperandRoles, wordsOf } from "./notation.js";
+import { bareBundle, findOption, type GivenOption, optionWord } from "./options.js";
+import type { Grammar, Subcommand } from "./program-table.js";
+
+const LOOK_AHEAD = 16;
 
 export interface Use {
   role: Role;
   field: Field;
   /** The option that it is a value of. Operands have none. */
   option?: string;
+  /** Its place among the arguments. */
+  at: number;
 }
 
 /** A program's arguments, sorted by meaning. */
@@ -20,17 +26,9 @@ export interface ParsedArguments {
   uses: Use[];
   /** The commands that the program starts. */
   wrapped: { role: "command" | "module" | "exec"; argv: Field[] }[];
+  /** How many operands stand before `--`, if it is given. */
+  dashes?: number;
   open?: OpenArguments;
-}
-
-function findOption(grammar: Grammar, spelling: string): OptionSpec | undefined {
-  const exact = grammar.options.get(spelling);
-  if (grammar.syntax.has("single-dash"))
-    return exact ?? grammar.options.get(spelling.replace(/^--?/, (dash) => (dash === "-" ? "--" : "-")));
-  if (exact || !grammar.syntax.has("prefixes") || !spelling.startsWith("--")) return exact;
-  const candidates = new Set<OptionSpec>();
-  for (const [each, spec] of grammar.options) if (each.startsWith(spelling)) candidates.add(spec);
-  return candidates.size === 1 ? [...candidates][0] : undefined;
 }
 
 function roleAt({ roles, repeats }: OperandRoles, position: number, count: number): Role {
@@ -43,11 +41,12 @@ function roleAt({ roles, repeats }: OperandRoles, position: number, count: numbe
 /** The one option parser: every program in the table, and every pattern in a policy, is read by it. */
 export function parseArguments(root: Grammar, args: readonly Field[]): ParsedArguments {
   const parsed: ParsedArguments = { grammar: root, subcommand: [], options: new Map(), uses: [], wrapped: [] };
-  const operands: Field[] = [];
+  const operands: { field: Field; at: number }[] = [];
+  const opened = new Set<Field>();
   let at = 0;
   let optionsEnded = false;
-  let afterUnlistedOption = false;
-  const opened = new Set<Field>();
+  /** The last word, if it is an option that the table lacks. The next word may be its value. */
+  let unlistedOption: string | undefined;
 
   function open(field: Field, ...kinds: ArgumentKind[]): void {
     parsed.open ??= { kinds: [], count: 0, many: false };
@@ -61,117 +60,141 @@ export function parseArguments(root: Grammar, args: readonly Field[]): ParsedArg
     return when.find((each) => each.options.every((name) => parsed.options.has(name)))?.operands ?? plain;
   }
 
-  function takeExec(): void {
+  function takeExec(first: Field): void {
     const start = at;
     while (at < args.length && args[at]?.text !== ";" && !(args[at]?.text === "+" && args[at - 1]?.text === "{}")) at++;
-    parsed.wrapped.push({ role: "exec", argv: args.slice(start, at++) });
+    parsed.wrapped.push({ role: "exec", argv: [first, ...args.slice(start, at++)] });
   }
 
-  function takeOption(spelling: string, spec: OptionSpec | undefined, attached: Field | undefined): void {
-    const meaning =
-      parsed.grammar.entry.means?.[spec ? (spec.name.length > 1 ? `--${spec.name}` : spelling) : spelling];
-    for (const each of meaning?.split(" ") ?? []) takeOption(each, findOption(parsed.grammar, each), undefined);
-    if (meaning && !spec) return;
-    const name = spec?.name ?? spelling.replace(/^-+/, "");
-    const values = parsed.options.get(name) ?? [];
-    parsed.options.set(name, values);
-    afterUnlistedOption = !spec && !attached;
-    const roles = spec?.roles.length ? spec.roles : attached ? (["guess"] as const) : [];
-    for (const [i, role] of roles.entries()) {
-      if (role === "exec") {
-        takeExec();
-        return;
-      }
-      const field = i === 0 && attached ? attached : spec?.attachedOnly ? undefined : args[at++];
-      if (!field) return;
-      values.push(field);
-      if (field.unknown?.many) open(field, "option", "word", "path");
-      if (role !== "module" && role !== "command") parsed.uses.push({ role, field, option: name });
-      else parsed.wrapped.push({ role, argv: [field, ...args.slice(at)] });
-      if (role === "module" || role === "command") at = args.length;
+  function takeValue(option: string, role: Role, field: Field): void {
+    if (role === "exec") {
+      takeExec(field);
+      return;
     }
+    parsed.options.get(option)?.push(field);
+    if (field.unknown?.many) open(field, "option", "word", "path");
+    if (role === "module" || role === "command") {
+      parsed.wrapped.push({ role, argv: [field, ...args.slice(at)] });
+      at = args.length;
+    } else parsed.uses.push({ role, field, option, at });
   }
 
-  function takeBundle(field: Field, start: number, attaches: boolean): void {
-    const known = knownStart(field);
-    for (let i = start; i < known.length; i++) {
-      const spelling = `-${known[i]}`;
-      const spec = parsed.grammar.options.get(spelling);
-      const rest = attaches && (spec?.roles.length || known[i + 1] === "=") && i + 1 < field.text.length;
-      takeOption(spelling, spec, rest ? dropStart(field, known[i + 1] === "=" ? i + 2 : i + 1) : undefined);
-      if (rest) return;
+  function note(name: string): void {
+    if (!parsed.options.has(name)) parsed.options.set(name, []);
+  }
+
+  function takeUnlisted({ spelling, attached }: GivenOption): void {
+    const { grammar } = parsed;
+    const negates = spelling.startsWith("--no-");
+    const undone = negates && grammar.syntax.has("negation") && findOption(grammar, `--${spelling.slice(5)}`);
+    if (undone && undone.name) parsed.options.delete(undone.name);
+    const name = undone && undone.name ? `no-${undone.name}` : spelling.replace(/^-+/, "");
+    note(name);
+    const valued = grammar.syntax.has("valued");
+    const takesNext = valued && !negates && !attached && spelling.startsWith("--") && !args[at]?.text.startsWith("-");
+    const value = takesNext ? args[at++] : attached;
+    if (value) takeValue(name, valued ? "text" : "guess", value);
+    else unlistedOption = name;
+  }
+
+  function takeOption(given: GivenOption, word: Field): void {
+    const { spec, attached } = given;
+    if (!spec) {
+      takeUnlisted(given);
+      return;
     }
-    if (field.unknown) open(field, "option");
+    for (const each of spec.means ?? []) {
+      const [spelling = "", text] = each.split("=");
+      const meant = findOption(parsed.grammar, spelling);
+      const name = meant?.name ?? spelling.replace(/^-+/, "");
+      note(name);
+      if (text !== undefined) takeValue(name, meant?.roles[0] ?? "text", { text, span: word.span });
+    }
+    if (spec.name === undefined) return;
+    note(spec.name);
+    // To Go's parsers and npm's, `--force=true` is `--force`.
+    if (spec.roles.length === 0 && attached && attached.text !== "true") takeValue(spec.name, "text", attached);
+    for (const [i, role] of spec.roles.entries()) {
+      const field = i === 0 && attached ? attached : spec.attachedOnly ? undefined : args[at++];
+      if (field) takeValue(spec.name, role, field);
+    }
   }
 
   /** Returns false if the word is not an option. */
   function takeWord(field: Field): boolean {
-    const { syntax, options } = parsed.grammar;
-    const known = knownStart(field);
-    const equals = known.indexOf("=");
-    const spelling = equals < 0 ? known : known.slice(0, equals);
-    const long =
-      known.startsWith("--") || (known.startsWith("-") && (syntax.has("single-dash") || options.has(spelling)));
-    if (field.text === "--") optionsEnded = true;
-    else if (field.text === "-" || (!known.startsWith("-") && !(syntax.has("keys") && equals > 0))) {
-      if (at > 1 || !syntax.has("bundle-first") || field.unknown) return false;
-      takeBundle(field, 0, false);
-    } else if (/^-\d+$/.test(field.text) && !options.has(field.text.slice(0, 2)))
-      takeOption(field.text, undefined, undefined);
-    else if ((!long || (field.unknown && equals < 0 && !known.startsWith("--"))) && known.startsWith("-"))
-      takeBundle(field, 1, true);
-    else if (field.unknown && equals < 0) open(field, "option");
-    else
-      takeOption(spelling, findOption(parsed.grammar, spelling), equals < 0 ? undefined : dropStart(field, equals + 1));
+    const { grammar } = parsed;
+    if (field.text === "--") {
+      parsed.dashes = operands.length;
+      optionsEnded = true;
+      return true;
+    }
+    const bare = at === 1 && grammar.syntax.has("bundle-first") && !field.unknown;
+    const word = optionWord(grammar, field) ?? (bare ? bareBundle(grammar, field) : undefined);
+    if (!word) return false;
+    unlistedOption = undefined;
+    for (const option of word.options) takeOption(option, field);
+    if (word.open) open(field, "option");
     return true;
+  }
+
+  function enter({ name, grammar }: Subcommand): void {
+    parsed.subcommand.push(name);
+    parsed.grammar = grammar;
+    if (grammar.entry.same === undefined) return;
+    parsed.subcommand = wordsOf(grammar.entry.same);
+    parsed.grammar = parsed.subcommand.reduce(
+      (each, word) => each.subcommand?.(word)?.grammar ?? each.unlisted(),
+      root,
+    );
   }
 
   /** Returns false if the word is an operand instead. */
   function takeSubcommand(field: Field): boolean {
-    const { subcommand, unlisted } = parsed.grammar;
+    const { subcommand, unlisted, syntax } = parsed.grammar;
     if (!subcommand || operands.length > 0) return false;
     const found = field.unknown ? undefined : subcommand(field.text);
-    if (field.unknown) open({ ...field, unknown: { prefix: "", many: true } }, "subcommand", "option", "word", "path");
-    // The word after an option that the table lacks may be that option's value.
-    else if (!found && afterUnlistedOption && args.slice(at, at + 16).some((each) => subcommand(each.text)))
-      return true;
-    else if (!found && (parsed.subcommand.length > 0 || !/^[\w:-]+$/.test(field.text))) return false;
-    else parsed.subcommand.push(found?.name ?? field.text);
-    parsed.grammar = found?.grammar ?? unlisted();
+    const stray = unlistedOption !== undefined || (syntax.has("abbreviations") && parsed.options.size > 0);
+    if (found) enter(found);
+    else if (stray && !field.unknown && args.slice(at, at + LOOK_AHEAD).some((each) => subcommand(each.text))) {
+      if (unlistedOption !== undefined) takeValue(unlistedOption, "guess", field);
+    } else if (field.unknown || (parsed.subcommand.length === 0 && /^[\w:-]+$/.test(field.text))) {
+      const rest = { ...field, unknown: { prefix: "", many: true } };
+      if (field.unknown) open(rest, "subcommand", "option", "word", "path");
+      else parsed.subcommand.push(field.text);
+      parsed.grammar = unlisted();
+    } else return false;
     return true;
   }
 
   for (let field = args[at++]; field; field = args[at++]) {
     if (!optionsEnded && takeWord(field)) continue;
     const consumed = takeSubcommand(field);
-    afterUnlistedOption = false;
+    unlistedOption = undefined;
     if (consumed) continue;
-    if (field.unknown && !optionsEnded && (field.unknown.prefix === "" || field.unknown.many)) {
-      // Only the first of many words has the known start, unless they come from a pattern or from `find`.
-      if (field.unknown.prefix === "" || !field.paths) open(field, "option");
-    }
+    // Only the first of many words has the known start, unless they come from a pattern or from `find`.
+    if (field.unknown && !optionsEnded && (field.unknown.prefix === "" || (field.unknown.many && !field.paths)))
+      open(field, "option");
     const { roles } = currentRoles();
-    if (roles[0] === "assignment" && /^[^=]+=/.test(knownStart(field))) {
-      parsed.uses.push({ role: "assignment", field });
-    } else if (
-      roles.at(-1) === "command" &&
-      operands.length >= roles.filter((role) => role !== "assignment").length - 1
-    ) {
-      parsed.wrapped.push({ role: "command", argv: args.slice(at - 1) });
+    const assigns = roles[0] === "assignment";
+    const next = roles[operands.length + (assigns ? 1 : 0)];
+    if (assigns && /^[^=]+=/.test(knownStart(field))) {
+      parsed.uses.push({ role: "assignment", field, at });
+    } else if (next === "command" || next === "module") {
+      parsed.wrapped.push({ role: next, argv: args.slice(at - 1) });
       break;
     } else {
-      operands.push(field);
-      optionsEnded ||= parsed.grammar.syntax.has("ordered");
+      operands.push({ field, at });
+      optionsEnded ||= next === "elsewhere" || parsed.grammar.syntax.has("ordered");
     }
   }
 
   const roles = currentRoles();
-  const { implied } = parsed.grammar.entry;
-  const span = args.at(-1)?.span ?? [0, 0];
-  if (implied && operands.length === roles.roles.length - 1) operands.push({ text: implied, span, implied: true });
-  operands.forEach((field, position) => {
-    const role = roleAt(roles, position, operands.length);
-    parsed.uses.push({ role, field });
+  if (roles.implied && operands.length === roles.roles.length - 1)
+    operands.push({ field: { text: roles.implied, span: spanOf(args), implied: true }, at });
+  operands.forEach(({ field, at }, position) => {
+    const late = position >= (parsed.dashes ?? operands.length) && !field.implied;
+    const role = (late && roles.afterDashes) || roleAt(roles, position, operands.length);
+    parsed.uses.push({ role, field, at });
     if (!field.unknown) return;
     if (isFileRole(role)) open(field, "path");
     else open(field, ...(field.unknown.many || role === "guess" ? (["word", "path"] as const) : (["word"] as const)));

@@ -1,27 +1,31 @@
-import { FILE_ROLES, type FileRole, type ProgramEntries, type ProgramEntry, ROLES, type Role } from "./entry.js";
+import type { ProgramEntries, ProgramEntry, Role, Syntax } from "./entry.js";
+import { type OperandRoles, operandRoles, optionList, valueRoles, wordsOf } from "./notation.js";
 import { BUILT_IN_PROGRAMS } from "./table/all.js";
 
+const INHERITED: readonly Syntax[] = ["prefixes", "negation", "single-dash", "valued"];
+
 export interface OptionSpec {
-  name: string;
+  /** Absent when the option only stands for others. */
+  name?: string;
   roles: Role[];
   attachedOnly: boolean;
+  means?: string[];
 }
 
-export interface OperandRoles {
-  roles: Role[];
-  /** Index of the role that repeats, or -1. */
-  repeats: number;
+export interface Subcommand {
+  name: string;
+  grammar: Grammar;
 }
 
 /** An entry in the form that the parser reads. */
 export interface Grammar {
   entry: ProgramEntry;
-  syntax: ReadonlySet<NonNullable<ProgramEntry["syntax"]>[number]>;
+  syntax: ReadonlySet<Syntax>;
   options: ReadonlyMap<string, OptionSpec>;
   operands: OperandRoles;
   when: { options: string[]; operands: OperandRoles }[];
   /** Set when the entry has subcommands. */
-  subcommand?: (word: string) => { name: string; grammar: Grammar } | undefined;
+  subcommand?: (word: string) => Subcommand | undefined;
   /** The grammar of a subcommand that the entry does not list. */
   unlisted(): Grammar;
 }
@@ -30,67 +34,60 @@ export interface ProgramTable {
   grammarOf(program: string): Grammar;
 }
 
-export function isFileRole(role: Role): role is FileRole {
-  return (FILE_ROLES as readonly Role[]).includes(role);
-}
-
-function toRole(word: string): Role {
-  const role = ROLES.find((each) => each === word);
-  if (!role) throw new Error(`"${word}" is not a role; the roles are ${ROLES.join(", ")}`);
-  return role;
-}
-
-function operandRoles(text = ""): OperandRoles {
-  const words = text.split(" ").filter(Boolean);
-  return {
-    roles: words.map((word) => toRole(word.replace("...", ""))),
-    repeats: words.findIndex((word) => word.endsWith("...")),
-  };
-}
-
-function addOptions(options: Map<string, OptionSpec>, list: string, role: string): void {
-  const roles = role.replace("?", "").split(" ").filter(Boolean).map(toRole);
-  for (const group of list.split(",")) {
-    const spellings = group.trim().split(/\s+/).filter(Boolean);
-    const name = (spellings.find((spelling) => spelling.length > 2) ?? spellings[0] ?? "").replace(/^-+/, "");
-    const spec = { name, roles, attachedOnly: role.endsWith("?") };
-    for (const spelling of spellings) options.set(spelling, spec);
-  }
-}
-
-/** Looks entries up by any of their names, and compiles each when it is first used. */
-function index(entries: ProgramEntries, parent?: Grammar): NonNullable<Grammar["subcommand"]> {
-  const found = new Map<string, { name: string; entry: ProgramEntry; grammar?: Grammar }>();
-  for (const [key, entry] of Object.entries(entries)) {
-    const names = key.split(" ");
-    const slot = { name: names[0] ?? key, entry };
-    for (const name of names) found.set(name, slot);
-  }
+/** Looks entries up by any of their names. Nothing is indexed or compiled until it is asked for. */
+function index(entries: ProgramEntries, parent?: Grammar): (word: string) => Subcommand | undefined {
+  let keys: Map<string, string> | undefined;
+  const compiled = new Map<string, Subcommand>();
   return (word) => {
-    const slot = found.get(word);
-    if (!slot) return undefined;
-    slot.grammar ??= compileEntry(slot.entry, parent);
-    return { name: slot.name, grammar: slot.grammar };
+    keys ??= new Map(Object.keys(entries).flatMap((key) => wordsOf(key).map((name) => [name, key] as const)));
+    const key = keys.get(word) ?? (parent?.syntax.has("abbreviations") ? onlyMatch(keys, word) : undefined);
+    if (key === undefined) return undefined;
+    const found = compiled.get(key) ?? {
+      name: wordsOf(key)[0] ?? key,
+      grammar: compileEntry(entries[key] ?? {}, parent),
+    };
+    compiled.set(key, found);
+    return found;
   };
+}
+
+/** The one value whose keys begin with `start`. */
+export function onlyMatch<T>(map: ReadonlyMap<string, T>, start: string): T | undefined {
+  const candidates = new Set<T>();
+  for (const [key, value] of map) if (key.startsWith(start)) candidates.add(value);
+  return candidates.size === 1 ? [...candidates][0] : undefined;
+}
+
+function compileOptions(entry: ProgramEntry, inherited: Grammar["options"] | undefined): Grammar["options"] {
+  if (inherited && !entry.flags && !entry.options && !entry.means) return inherited;
+  const options = new Map(inherited);
+  const means = new Map(Object.entries(entry.means ?? {}).map(([spelling, list]) => [spelling, wordsOf(list)]));
+  for (const [spelling, list] of means) options.set(spelling, { roles: [], attachedOnly: false, means: list });
+  for (const [role, list] of [["", entry.flags ?? ""] as const, ...Object.entries(entry.options ?? {})]) {
+    const value = valueRoles(role);
+    for (const { name, spellings } of optionList(list)) {
+      const spec = { name, ...value, means: means.get(spellings.find((each) => means.has(each)) ?? "") };
+      for (const spelling of spellings) options.set(spelling, spec);
+    }
+  }
+  return options;
 }
 
 export function compileEntry(entry: ProgramEntry, parent?: Grammar): Grammar {
-  const options = new Map(parent?.syntax.has("options-first") ? [] : parent?.options);
-  addOptions(options, entry.flags ?? "", "");
-  for (const [role, list] of Object.entries(entry.options ?? {})) addOptions(options, list, role);
-  const inherited = [...(parent?.syntax ?? [])].filter((each) => each === "prefixes" || each === "single-dash");
+  const syntax = new Set([...INHERITED.filter((each) => parent?.syntax.has(each)), ...(entry.syntax ?? [])]);
+  if (syntax.has("exact")) syntax.delete("prefixes");
   let unlisted: Grammar | undefined;
   const grammar: Grammar = {
-    entry: { port: parent?.entry.port, ...entry },
-    syntax: new Set([...inherited, ...(entry.syntax ?? [])]),
-    options,
-    operands: operandRoles(entry.operands),
+    entry: parent?.entry.port === undefined ? entry : { port: parent.entry.port, ...entry },
+    syntax,
+    options: compileOptions(entry, parent?.syntax.has("options-first") ? undefined : parent?.options),
+    operands: entry.operands === undefined && parent ? parent.operands : operandRoles(entry.operands),
     when: Object.entries(entry.when ?? {}).map(([names, roles]) => ({
-      options: names.split(" "),
+      options: wordsOf(names),
       operands: operandRoles(roles),
     })),
     unlisted: () => {
-      unlisted ??= compileEntry({ operands: entry.operands, when: entry.when }, grammar);
+      unlisted ??= compileEntry({ when: entry.when }, grammar);
       return unlisted;
     },
   };
@@ -98,10 +95,15 @@ export function compileEntry(entry: ProgramEntry, parent?: Grammar): Grammar {
   return grammar;
 }
 
+/** `python3.12` is `python`, and `gcc-13` is `gcc`. */
+export function withoutVersion(program: string): string {
+  return program.replace(/-?[\d.]{1,16}$/, "");
+}
+
 /** The built-in table, with a policy's own entries in front of it. */
 export function createProgramTable(extra: ProgramEntries = {}): ProgramTable {
   const [own, builtIn] = [index(extra), index(BUILT_IN_PROGRAMS)];
   const unknown = compileEntry({});
   const find = (name: string): Grammar | undefined => (own(name) ?? builtIn(name))?.grammar;
-  return { grammarOf: (program) => find(program) ?? find(program.replace(/-?[\d.]{1,16}$/, "")) ?? unknown };
+  return { grammarOf: (program) => find(program) ?? find(withoutVersion(program)) ?? unknown };
 }

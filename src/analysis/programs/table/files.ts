@@ -42,8 +42,7 @@ export const FILES: ProgramEntries = {
     syntax: ["prefixes"],
     flags: "-R --recursive",
     options: { text: "-I --ignore, -w --width", "text?": "--color" },
-    operands: "read...",
-    implied: ".",
+    operands: "read...=.",
   },
   find: {
     syntax: ["single-dash"],
@@ -52,8 +51,7 @@ export const FILES: ProgramEntries = {
       text: "-name, -iname, -path, -type, -maxdepth, -mindepth, -printf, -mtime, -size",
       exec: "-exec, -execdir, -ok, -okdir",
     },
-    operands: "search...",
-    when: { delete: "prune..." },
-    implied: ".",
+    operands: "search...=.",
+    when: { delete: "prune...=." },
   },
 };
