@@ -1,0 +1,86 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { parseTar } from "nanotar";
+import { capabilitiesFile, WITH_HOSTED } from "./capabilities.js";
+import { CLOCK_MODULE, mayReadClock, withRecordedClock } from "./clock.js";
+import { buildError, checkProblems } from "./diagnostics.js";
+import { ENTRYPOINT } from "./instance.js";
+import { findOpa, type Opa, packageFile } from "./opa.js";
+import { RegoError } from "./problems.js";
+import { type Definition, definitionsOf } from "./references.js";
+import { type LibraryRule, review } from "./review.js";
+import { withSortedIteration } from "./sorted-iteration.js";
+import { OWN_FOLDER, type Sources } from "./sources.js";
+import { parseModules } from "./syntax-tree.js";
+
+export interface CompileOptions {
+  /** Where `GVAGENT_OPA` and `PATH` are read. */
+  env?: NodeJS.ProcessEnv;
+}
+
+/** Rego that defines `answer`, the module's one result. As a function, it waits for the syntax tree. */
+export type Entry = string | ((definitions: Definition[]) => string);
+
+function libraryRules(library: string): LibraryRule[] {
+  return Array.from(library.matchAll(/^([a-z]\w*)(\()?/gm), ([, name = "", parenthesis]) => ({
+    path: ["data", "gvagent", "lib", name],
+    isFunction: Boolean(parenthesis),
+  })).filter(({ path }) => !["package", "default", "else"].includes(path[3] ?? ""));
+}
+
+function writeModules(folder: string, sources: Sources): void {
+  for (const [file, text] of Object.entries(sources)) {
+    mkdirSync(dirname(join(folder, file)), { recursive: true });
+    writeFileSync(join(folder, file), text);
+  }
+}
+
+async function buildIn(folder: string, opa: Opa, sources: Sources, entry: Entry) {
+  const parsing = parseModules(opa, folder, sources).then(
+    (modules) => modules && { modules, definitions: definitionsOf(modules) },
+  );
+  // The three runs of opa overlap unless the text to compile depends on the tree.
+  const early = typeof entry !== "string" || mayReadClock(sources) ? ((await parsing)?.definitions ?? []) : [];
+  const library = readFileSync(packageFile("lib/lib.rego"), "utf8").replaceAll("\r\n", "\n");
+  const answer = typeof entry === "string" ? entry : entry(early);
+  const root = join(folder, "modules");
+  writeFileSync(join(folder, "capabilities.json"), capabilitiesFile());
+  writeModules(root, {
+    ...withRecordedClock(sources, early),
+    [`${OWN_FOLDER}/lib.rego`]: library,
+    [`${OWN_FOLDER}/clock.rego`]: CLOCK_MODULE,
+    [`${OWN_FOLDER}/entry.rego`]: `package gvagent.entry\n${answer}\nresult := x if x := answer ${WITH_HOSTED}\n`,
+  });
+  // Paths are relative, because the module holds the names of its files.
+  const common = ["--capabilities=../capabilities.json", "."];
+  const [built, checked, tree] = await Promise.all([
+    opa(root, ["build", "--target=wasm", `--entrypoint=${ENTRYPOINT}`, "--output=../bundle.tar.gz", ...common]),
+    opa(root, ["check", "--strict", "--format=json", `--schema=${packageFile("schemas/input.json")}`, ...common]),
+    parsing,
+  ]);
+  const reviewed = tree ? review(tree.modules, tree.definitions, libraryRules(library)) : [];
+  const problems = reviewed.length > 0 ? reviewed : checkProblems(checked);
+  if (problems.length > 0) throw new RegoError(problems);
+  if (built.failed) throw buildError(built);
+  const bundle = parseTar(gunzipSync(readFileSync(join(folder, "bundle.tar.gz"))));
+  const wasm = bundle.find(({ name }) => name.endsWith("policy.wasm"))?.data;
+  if (!wasm || !tree) throw new Error(`compile Rego: opa gave no ${wasm ? "syntax tree" : "wasm module"}`);
+  return { wasm: withSortedIteration(wasm), definitions: tree.definitions };
+}
+
+/** Checks the sources and compiles them, with the helper library, to a module for `loadModule`. */
+export async function buildModule(
+  sources: Sources,
+  entry: Entry,
+  { env = process.env }: CompileOptions,
+): Promise<{ wasm: Uint8Array; definitions: Definition[] }> {
+  const opa = findOpa(env);
+  const folder = mkdtempSync(join(tmpdir(), "gvagent-rego-"));
+  try {
+    return await buildIn(folder, opa, sources, entry);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,48 @@
+import { createContext, Script } from "node:vm";
+import { loadBuiltins } from "./builtins/registry.js";
+import { type Instance, instantiate, MEMORY_MIB } from "./instance.js";
+import { wellFormedJson } from "./value.js";
+
+const TIMEOUT_MS = 750;
+
+export interface GuardedModule {
+  /** The entry point's value. Throws an `Error` that gives the cause; the next run is unaffected. */
+  run(input: unknown, data?: object): unknown;
+}
+
+function causeOf(thrown: unknown): string {
+  const { code, message = String(thrown) } = thrown as { code?: string; message?: string };
+  if (code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return `the rules ran for more than ${TIMEOUT_MS} ms`;
+  if (message.startsWith("opa_malloc")) return `the rules needed more than ${MEMORY_MIB} MiB of memory`;
+  if (/call stack size|out of bounds/.test(message)) return `a value is nested too deeply or is too large (${message})`;
+  return message
+    .replace(/:\d+: var assignment conflict$/, ": conflict: this rule or function has more than one value")
+    .replace(/:\d+: object (insert|merge) conflict$/, ": conflict: an object has two values for one key");
+}
+
+/** Loads a module from `buildModule`, with the built-ins that it calls and no others, under a time and a memory limit. */
+export async function loadModule(wasm: Uint8Array): Promise<GuardedModule> {
+  const module = new WebAssembly.Module(wasm as Uint8Array<ArrayBuffer>);
+  const start = () => instantiate(module, (name) => builtins(name));
+  let instance: Instance | undefined = start();
+  const createBuiltins = await loadBuiltins(instance.builtinNames);
+  let builtins = createBuiltins();
+  // Only a script's timeout can stop synchronous code, wasm included.
+  const [script, context] = [new Script("work()"), createContext({})];
+
+  return {
+    run(input, data = {}) {
+      try {
+        instance ??= start();
+        const [current, inputText] = [instance, input === undefined ? "" : wellFormedJson(input)];
+        context.work = () => current.run(inputText, JSON.stringify(data));
+        return script.runInContext(context, { timeout: TIMEOUT_MS, displayErrors: false });
+      } catch (thrown) {
+        // A run that is cut short leaves the module's stack and the built-ins' caches in any state.
+        instance = undefined;
+        builtins = createBuiltins();
+        throw new Error(causeOf(thrown));
+      }
+    },
+  };
+}

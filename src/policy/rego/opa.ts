@@ -1,0 +1,57 @@
+import { execFile } from "node:child_process";
+import { accessSync, constants, statSync } from "node:fs";
+import { createRequire } from "node:module";
+import { delimiter, isAbsolute, join, resolve } from "node:path";
+
+const TIMEOUT_MS = 60_000;
+const HOW_TO_GET =
+  "Install OPA 1.17 or later (https://www.openpolicyagent.org/docs#1-download-opa, or `brew install opa`), " +
+  "and put it on PATH or name it in GVAGENT_OPA. Guardrails files and built bundles work without it.";
+
+export interface OpaRun {
+  failed: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+export type Opa = (folder: string, args: string[]) => Promise<OpaRun>;
+
+/** The path of a file in the package's `policies/` folder. */
+export function packageFile(path: string): string {
+  return createRequire(import.meta.url).resolve(`#policies/${path}`);
+}
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+function locate(env: NodeJS.ProcessEnv): string {
+  if (env.GVAGENT_OPA) {
+    if (isProgram(env.GVAGENT_OPA)) return resolve(env.GVAGENT_OPA);
+    throw new Error(`compile Rego: GVAGENT_OPA names ${env.GVAGENT_OPA}, which is not a program. ${HOW_TO_GET}`);
+  }
+  // A relative entry in PATH would let the workspace supply the compiler of its own policy.
+  const folders = (env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
+  folders.push(join(packageFile("schemas/input.json"), "../../../.tools/bin"));
+  const found = folders.map((folder) => join(folder, "opa")).find(isProgram);
+  if (found) return found;
+  throw new Error(`compile Rego: the opa program was not found. ${HOW_TO_GET}`);
+}
+
+/** Finds `opa`, and gives a function that runs it in a folder with an empty environment. */
+export function findOpa(env: NodeJS.ProcessEnv): Opa {
+  const program = locate(env);
+  return (cwd, args) =>
+    new Promise((done, fail) => {
+      execFile(program, args, { cwd, env: {}, timeout: TIMEOUT_MS, maxBuffer: 2 ** 29 }, (error, stdout, stderr) => {
+        if (!error || typeof error.code === "number") return done({ failed: Boolean(error), stdout, stderr });
+        const cause = error.killed ? `it ran for more than ${TIMEOUT_MS / 1000} s` : error.message;
+        fail(new Error(`compile Rego: ${program} ${args[0]}: ${cause}`));
+      });
+    });
+}

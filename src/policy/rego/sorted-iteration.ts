@@ -1,0 +1,88 @@
+// OPA visits sets and objects in sorted order and its wasm in hash order, which shows in every array comprehension.
+// All such visits go through one function of the module, so that function is made to ask the host.
+import { SORTED_NEXT } from "./instance.js";
+
+const SECTION = { function: 3, export: 7, code: 10 };
+const FUNCTION_NAMES = 1;
+/** Objects and sets have the highest type codes. */
+const OBJECT_TYPE = 6;
+const OP = { if: 0x04, end: 0x0b, return: 0x0f, call: 0x10, local: 0x20, i32: 0x41, atLeast: 0x4f, noResult: 0x40 };
+
+function reader(bytes: Uint8Array) {
+  let at = 0;
+  const number = () => {
+    for (let value = 0, scale = 1; ; scale *= 128) {
+      const byte = bytes[at++] ?? 0;
+      value += (byte & 127) * scale;
+      if (byte < 128) return value;
+    }
+  };
+  const sized = () => {
+    const size = number();
+    at += size;
+    return bytes.subarray(at - size, at);
+  };
+  const list = <T>(item: () => T) => Array.from({ length: number() }, item);
+  return { number, sized, list, text: () => Buffer.from(sized()).toString(), rest: () => bytes.subarray(at) };
+}
+
+function leb(value: number): number[] {
+  return value < 128 ? [value] : [(value & 127) | 128, ...leb(value >>> 7)];
+}
+
+function sized(...parts: ArrayLike<number>[]): Buffer {
+  const content = Buffer.concat(parts.map((part) => Uint8Array.from(part)));
+  return Buffer.concat([Uint8Array.from(leb(content.length)), content]);
+}
+
+function sectionsOf(bytes: Uint8Array): { id: number; content: Uint8Array }[] {
+  const from = reader(bytes);
+  const sections = [];
+  while (from.rest().length > 0) sections.push({ id: from.number(), content: from.sized() });
+  return sections;
+}
+
+function functionIndexes(module: WebAssembly.Module): (name: string) => number {
+  const [names = new ArrayBuffer(0)] = WebAssembly.Module.customSections(module, "name");
+  const from = reader(
+    sectionsOf(new Uint8Array(names)).find(({ id }) => id === FUNCTION_NAMES)?.content ?? Buffer.of(0),
+  );
+  const indexes = new Map(from.list(() => [from.number(), from.text()] as const).map(([index, name]) => [name, index]));
+  return (name) => {
+    const index = indexes.get(name);
+    if (index === undefined) throw new Error(`compile Rego: this version of opa builds modules without ${name}`);
+    return index;
+  };
+}
+
+/** Moves `opa_value_iter` to the export `unsorted_next`, and also exports `compare`, for the host to sort with. */
+export function withSortedIteration(wasm: Uint8Array): Uint8Array {
+  const module = new WebAssembly.Module(wasm as Uint8Array<ArrayBuffer>);
+  const indexOf = functionIndexes(module);
+  const imported = WebAssembly.Module.imports(module).filter(({ kind }) => kind === "function").length;
+  const sections = sectionsOf(wasm.subarray(8));
+  const open = (id: number) => reader(sections.find((section) => section.id === id)?.content ?? Buffer.of(0));
+  const [declared, code, exports] = [open(SECTION.function), open(SECTION.code), open(SECTION.export)];
+  const [types, bodies] = [declared.list(declared.number), code.list<ArrayLike<number>>(code.sized)];
+  const [iterator, moved] = [indexOf("opa_value_iter") - imported, imported + bodies.length];
+  const call = (index: number) => [OP.call, ...leb(index)];
+  const operands = [OP.local, 0, OP.local, 1];
+
+  types.push(types[iterator] ?? 0);
+  bodies.push(bodies[iterator] ?? []);
+  bodies[iterator] = [
+    [0, OP.local, 0, ...call(indexOf("opa_value_type")), OP.i32, OBJECT_TYPE, OP.atLeast, OP.if, OP.noResult],
+    [OP.i32, SORTED_NEXT & 127, OP.i32, 0, ...operands, ...call(indexOf("opa_builtin2")), OP.return, OP.end],
+    [...operands, ...call(moved), OP.end],
+  ].flat();
+
+  const exported = (name: string, index: number) => [...sized(Buffer.from(name)), 0, ...leb(index)];
+  const added = [exported("unsorted_next", moved), exported("compare", indexOf("opa_value_compare"))];
+  const replaced = new Map([
+    [SECTION.function, [leb(types.length), types.flatMap(leb)]],
+    [SECTION.code, [leb(bodies.length), ...bodies.map((body) => sized(body))]],
+    [SECTION.export, [leb(exports.number() + added.length), exports.rest(), ...added]],
+  ]);
+  const rebuilt = sections.flatMap(({ id, content }) => [Buffer.of(id), sized(...(replaced.get(id) ?? [content]))]);
+  return new Uint8Array(Buffer.concat([wasm.subarray(0, 8), ...rebuilt]));
+}
