@@ -1,5 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import type { Secret } from "./redactor.js";
 
 const LARGEST_FILE = 1 << 20;
@@ -16,45 +15,48 @@ interface CredentialFile {
 }
 
 function credentialFiles(env: NodeJS.ProcessEnv, home: string): CredentialFile[] {
-  const config = env.XDG_CONFIG_HOME || join(home, ".config");
-  const inFolder = (folder: string | undefined, file: string): string | undefined => folder && join(folder, file);
+  const config = env.XDG_CONFIG_HOME || `${home}/.config`;
+  const inFolder = (folder: string | undefined, file: string): string | undefined => folder && `${folder}/${file}`;
   return [
     {
       name: "aws-credentials",
-      paths: [join(home, ".aws/credentials"), env.AWS_SHARED_CREDENTIALS_FILE],
+      paths: [`${home}/.aws/credentials`, env.AWS_SHARED_CREDENTIALS_FILE],
       pattern: setting("aws_secret_access_key|aws_session_token"),
     },
     {
       name: "npmrc",
-      paths: [join(home, ".npmrc"), env.NPM_CONFIG_USERCONFIG],
+      paths: [`${home}/.npmrc`, env.NPM_CONFIG_USERCONFIG],
       pattern: setting("_authToken|_auth|_password"),
     },
-    { name: "netrc", paths: [join(home, ".netrc"), env.NETRC], pattern: /(?:^|\s)password\s+"?((?<=")[^"]+|\S+)/g },
+    { name: "netrc", paths: [`${home}/.netrc`, env.NETRC], pattern: /(?:^|\s)password\s+"?((?<=")[^"]+|\S+)/g },
     {
       name: "git-credentials",
-      paths: [join(home, ".git-credentials"), join(config, "git/credentials")],
+      paths: [`${home}/.git-credentials`, `${config}/git/credentials`],
       pattern: /^(\w+:\/\/\S+)/gm,
     },
     {
       name: "gh-hosts",
-      paths: [join(config, "gh/hosts.yml"), inFolder(env.GH_CONFIG_DIR, "hosts.yml")],
+      paths: [`${config}/gh/hosts.yml`, inFolder(env.GH_CONFIG_DIR, "hosts.yml")],
       pattern: setting("oauth_token"),
     },
     {
       name: "docker-config",
-      paths: [join(home, ".docker/config.json"), inFolder(env.DOCKER_CONFIG, "config.json")],
+      paths: [`${home}/.docker/config.json`, inFolder(env.DOCKER_CONFIG, "config.json")],
       pattern: /"(?:auth|identitytoken|registrytoken|password)"\s*:\s*"([^"]+)"/g,
     },
-    { name: "pypirc", paths: [join(home, ".pypirc")], pattern: setting("password") },
-    { name: "cargo-credentials", paths: [join(home, ".cargo/credentials.toml")], pattern: setting("token") },
+    { name: "pypirc", paths: [`${home}/.pypirc`], pattern: setting("password") },
+    { name: "cargo-credentials", paths: [`${home}/.cargo/credentials.toml`], pattern: setting("token") },
   ];
 }
 
-/** Only a regular file is opened, since a pipe would block. What this user cannot read, no command of theirs can. */
+/**
+ * The text without a byte order mark. Only a regular file is opened, since a pipe would block. What this user cannot
+ * read, no command of theirs can.
+ */
 function readIfPossible(path: string): string {
   try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats?.isFile() && stats.size <= LARGEST_FILE ? readFileSync(path, "utf8") : "";
+    const stats = existsSync(path) ? statSync(path) : undefined;
+    return stats?.isFile() && stats.size <= LARGEST_FILE ? readFileSync(path, "utf8").trimStart() : "";
   } catch {
     return "";
   }

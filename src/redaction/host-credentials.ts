@@ -3,11 +3,27 @@ import { readCredentialFiles } from "./credential-files.js";
 import { isStandInPassword } from "./labelled-formats.js";
 import type { Secret } from "./redactor.js";
 
-const SECRET_NAME =
-  /(?:SECRETS?|TOKEN|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|APIKEY)(?:_|\d*$)|(?:^|_)(?:KEY|PASS|PAT|AUTH|AUTHORIZATION|COOKIE)(?:_|\d*$)|_PWD$/i;
-/** Names that are about a secret and do not hold one. */
-const PUBLIC_NAME =
-  /(?:^|_)(?:PUBLIC|PUBLISHABLE)_|^GPG_KEY$|^GIT_CONFIG_KEY_|_(?:FILE|PATH|DIR|SOCK|URL|URI|HOST|DOMAIN|ENDPOINT|NAME|USER|USERNAME|EMAIL|ID|ARN|TYPE|METHOD|MODE|PREFIX|REGION|VERSION|COMMAND|CMD|HELPER)$/i;
+// Names are looked up word by word, because compiling patterns for them would be most of this module's time.
+const SECRET_WORDS = new Set("KEY PASS PAT AUTH AUTHORIZATION COOKIE".split(" "));
+/** These count at the end of a word too, as in PGPASSWORD. */
+const SECRET_ENDINGS = "SECRET SECRETS TOKEN PASSWORD PASSWD PASSPHRASE CREDENTIAL CREDENTIALS APIKEY".split(" ");
+/** Last words of names that are about a secret and do not hold one. */
+const ABOUT_WORDS = new Set([
+  ..."FILE PATH DIR SOCK URL URI HOST DOMAIN ENDPOINT NAME USER USERNAME EMAIL".split(" "),
+  ..."ID ARN TYPE METHOD MODE PREFIX REGION VERSION COMMAND CMD HELPER".split(" "),
+]);
+
+function namesSecret(variable: string): boolean {
+  const name = variable.toUpperCase().replace(/\d+$/, "");
+  const words = name.split("_");
+  const isSecret =
+    name.endsWith("_PWD") ||
+    words.some((word) => SECRET_WORDS.has(word) || SECRET_ENDINGS.some((ending) => word.endsWith(ending)));
+  if (!isSecret || ABOUT_WORDS.has(words.at(-1) ?? "")) return false;
+  return (
+    !words.includes("PUBLIC") && !words.includes("PUBLISHABLE") && name !== "GPG_KEY" && name !== "GIT_CONFIG_KEY_"
+  );
+}
 
 const SHORTEST = 8;
 const NUMBER = /^[\d.,_-]{1,19}$/;
@@ -46,9 +62,10 @@ export function hostCredentials(env: NodeJS.ProcessEnv, home: string): Secret[] 
   };
 
   for (const [name, value = ""] of Object.entries(env)) {
-    if (value.includes("://")) add(name, urlCredentials(value));
+    const hasUrl = value.includes("://");
+    if (hasUrl) add(name, urlCredentials(value));
     // A URL is never hidden whole: that would hide its host from the policy.
-    if (SECRET_NAME.test(name) && !PUBLIC_NAME.test(name) && !/^[\w+]+:\/\//.test(value)) add(name, [value.trim()]);
+    if (namesSecret(name) && !(hasUrl && /^[\w+]+:\/\//.test(value))) add(name, [value.trim()]);
   }
   for (const { name, value } of readCredentialFiles(env, home)) {
     add(name, value.includes("://") ? urlCredentials(value) : [value, ...encodedPassword(value)]);

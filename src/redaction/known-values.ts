@@ -10,21 +10,21 @@ const SHORTEST = 4;
 const SHORTEST_ENCODED = 10;
 const LONGEST_STRIDE = 14;
 
-/** The base64 characters that depend on `bytes` alone, when they start `offset` bytes into a group of three. */
-function base64Core(bytes: Buffer, offset: number): string {
-  const encoded = Buffer.concat([Buffer.alloc(offset), bytes]).toString("base64");
-  return encoded.slice(Math.ceil((offset * 4) / 3), Math.floor(((offset + bytes.length) * 4) / 3));
+/** The base64 characters that depend only on what follows two bytes of padding, `offset` bytes into a group. */
+function base64Core(padded: Buffer, offset: number): string {
+  const bytes = padded.length - 2 + offset;
+  return padded.toString("base64", 2 - offset).slice(Math.ceil((offset * 4) / 3), Math.floor((bytes * 4) / 3));
 }
 
 /** A value as it stands, in a URL, in a JSON string, and in base64 by itself or inside something longer. */
 export function spellings(value: string): string[] {
   if (value.length < SHORTEST) return [];
-  const bytes = Buffer.from(value);
-  const base64 = [bytes.toString("base64"), base64Core(bytes, 0), base64Core(bytes, 1), base64Core(bytes, 2)];
+  const padded = Buffer.from(`  ${value}`);
+  const base64 = [padded.toString("base64", 2), base64Core(padded, 0), base64Core(padded, 1), base64Core(padded, 2)];
   return [
     ...new Set([
       value,
-      encodeURIComponent(bytes.toString()),
+      encodeURIComponent(value.toWellFormed()),
       JSON.stringify(value).slice(1, -1),
       ...base64.filter((encoded) => encoded.length >= SHORTEST_ENCODED),
     ]),

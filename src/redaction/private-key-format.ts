@@ -5,22 +5,29 @@ const HEADERS = [
   "BEGIN PGP PRIVATE KEY BLOCK-----",
 ];
 
-/** Between two lines of a key: line breaks, real or escaped, indents, quotes, and a diff's or a comment's marks. */
-const GAP = /(?:[ \t\r\n"'`,+#*:-]|\\{1,4}[rn]?){0,200}/y;
+/** Whatever cannot begin a line of base64. Escaped line breaks, colours and a diff's "+" are part of it. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: colours begin with the escape character
+const GAP = /(?:\\[rn]|\x1b\[[0-9;]{0,24}[mK]|[^A-Za-z0-9/=]){0,200}/y;
 const BASE64 = /(?:[A-Za-z0-9+/=]|\\\/){0,16384}/y;
-const ARMOUR_FIELD = /(?:Proc-Type|DEK-Info): [\w,-]{0,80}|(?:Version|Comment): [^\r\n\\]{0,200}/y;
 
 const FULL_LINE = 40;
+/** After other words, only a line as long as PEM makes it can begin a key. */
+const PEM_LINE = 60;
 const MAX_BLOCK = 65_536;
-/** Room for the armour fields, or for a last line and a checksum, each with a line number. */
-const MAX_SHORT_WORDS = 8;
+/** Room between full lines for armour fields, a last line and a checksum, each after a path or a log's time stamp. */
+const MAX_OTHER_TEXT = 1024;
+const MAX_OTHER_LINES = 6;
+
+function beginsKey(word: string, afterWords: boolean): boolean {
+  return /[a-z]/.test(word) && /[A-Z]/.test(word) && (!afterWords || word.length >= PEM_LINE);
+}
 
 /**
- * The body of a PEM, OpenSSH or PGP private key. Its header and footer stay. A header with no key after it is no
- * secret; a key whose footer was cut off still is.
+ * The body of a PEM, OpenSSH or PGP private key, whatever stands before its lines. Its header and footer stay. A header
+ * with no key after it is no secret; a key whose footer was cut off still is.
  */
 export function privateKeyFormat(): Format {
-  const [gap, base64, armourField] = [new RegExp(GAP), new RegExp(BASE64), new RegExp(ARMOUR_FIELD)];
+  const [gap, base64] = [new RegExp(GAP), new RegExp(BASE64)];
 
   function matchBody(text: string, from: number, final: boolean): Match | undefined {
     const skip = (pattern: RegExp, at: number): number => {
@@ -28,38 +35,35 @@ export function privateKeyFormat(): Format {
       return pattern.test(text) ? pattern.lastIndex : at;
     };
     let start: number | undefined;
-    let lastFullLineEnd = from;
-    let lastWordEnd = from;
-    let shortWords = 0;
+    let fullLineEnd = from;
+    let lineEnd = from;
+    let lines = 0;
 
-    for (let at = from; at - from < MAX_BLOCK && shortWords <= MAX_SHORT_WORDS; ) {
+    for (let at = from; at - from < MAX_BLOCK && at - fullLineEnd < MAX_OTHER_TEXT; ) {
       const wordStart = skip(gap, at);
-      const fieldEnd = start === undefined ? skip(armourField, wordStart) : wordStart;
-      at = fieldEnd > wordStart ? fieldEnd : skip(base64, wordStart);
-      const cutShort = text.length - at < 2 && (at === text.length || text[at] === "\\");
-      if (!final && (cutShort || (start === undefined && beginsField(text, wordStart)))) {
-        return { start: start ?? wordStart };
-      }
-      const word = text.slice(wordStart, at);
-      if (word === "") break;
+      const breaks = text.slice(at, wordStart).split("\n").length - 1;
+      if (breaks > 0) lineEnd = at;
+      lines += breaks;
+      if (lines > MAX_OTHER_LINES) break;
+
+      const wordEnd = skip(base64, wordStart);
+      const next = text.slice(wordEnd, wordEnd + 2);
+      if (!final && /^[\\._-]?$/.test(next)) return { start: start ?? wordStart };
+      const word = text.slice(wordStart, wordEnd);
+      // Another header, or a body that is hidden already, ends the search.
+      if (word === "" || text.endsWith("-----BEGIN", wordEnd) || text.endsWith("[REDACTED:private", wordEnd)) break;
       if (word === "END" && text.endsWith("-----", wordStart)) {
-        return start === undefined ? undefined : { start, end: lastWordEnd };
+        return start === undefined ? undefined : { start, end: lines > 0 ? lineEnd : at };
       }
-      const isLineNumber = /^\d+$/.test(word);
-      if (fieldEnd > wordStart || isLineNumber) {
-        shortWords++;
-      } else if (word.length >= FULL_LINE && (start !== undefined || (/[a-z]/.test(word) && /[A-Z]/.test(word)))) {
+      // A word that goes on is part of a path or of a token.
+      if (word.length >= FULL_LINE && !/^[._-]\w/.test(next) && (start !== undefined || beginsKey(word, at > from))) {
         start ??= wordStart;
-        lastFullLineEnd = lastWordEnd = at;
-        shortWords = 0;
-      } else if (start === undefined) {
-        break;
-      } else {
-        lastWordEnd = at;
-        shortWords++;
+        fullLineEnd = wordEnd;
+        lines = 0;
       }
+      at = wordEnd;
     }
-    return start === undefined ? undefined : { start, end: lastFullLineEnd };
+    return start === undefined ? undefined : { start, end: fullLineEnd };
   }
 
   return {
@@ -76,8 +80,4 @@ export function privateKeyFormat(): Format {
 /** Whether the text from `at` to its end is the beginning of `literal`. */
 function endsWithin(literal: string, text: string, at: number): boolean {
   return text.length - at < literal.length && literal.startsWith(text.slice(at));
-}
-
-function beginsField(text: string, at: number): boolean {
-  return ["Proc-Type: ", "DEK-Info: ", "Version: ", "Comment: "].some((field) => endsWithin(field, text, at));
 }

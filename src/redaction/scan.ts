@@ -23,23 +23,24 @@ export function placeholder(type: string): string {
   return `[REDACTED:${type}]`;
 }
 
-/** The text from `from` to `to`, with a placeholder for each span that starts there. */
+/** The text from `from` to `to`, with a placeholder for each span that reaches into it. */
 export function replaceSpans(text: string, spans: readonly Span[], from: number, to: number): string {
   let output = "";
   let copied = from;
   for (const { start, end, type } of spans) {
-    if (start < from) continue;
+    if (end <= from) continue;
     output += text.slice(copied, start) + placeholder(type);
     copied = end;
   }
   return output + text.slice(copied, to);
 }
 
-export const TRIGRAMS = 1 << 15;
+export const TRIGRAMS = 0x8000;
 
 /** Rolls a character into the hash of the last three. Letters hash alike in either case. */
 export function roll(trigram: number, code: number): number {
-  return ((trigram << 5) | (code & 31)) & (TRIGRAMS - 1);
+  // A literal mask, because a bundler turns the constant into a variable, which the hot loop would reload.
+  return ((trigram << 5) | (code & 31)) & 0x7fff;
 }
 
 export function trigramAt(text: string, at: number): number {

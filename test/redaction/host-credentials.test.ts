@@ -56,7 +56,7 @@ test("the usual files under home give their tokens", () => {
   const auth = btoa(`ada:${secret("docker")}`);
   const home = tempFolder({
     ".aws/credentials": `[default]\r\nregion = eu-west-1\r\naws_secret_access_key = ${AWS_SECRET}\r\n`,
-    ".npmrc": `//a.example/:_authToken=${secret("npm")}\n//b.example/:_authToken=\${NPM_TOKEN}\n`,
+    ".npmrc": `\ufeff//a.example/:_authToken=${secret("npm")}\n//b.example/:_authToken=\${NPM_TOKEN}\n`,
     ".netrc": `machine a login ada password ${secret("netrc")}\nmachine b\n  password "with 1 space!"\n`,
     ".git-credentials": `https://ada:${secret("git")}@example.com\n`,
     ".config/gh/hosts.yml": `example.com:\n    user: ada\n    oauth_token: ${secret("gh")}\n`,

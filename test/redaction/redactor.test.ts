@@ -64,6 +64,12 @@ describe("private keys", () => {
     ["a diff", (pem) => pem.replace(/^/gm, "-")],
     ["joined strings", (pem) => pem.replace(/^.*$/gm, '  "$&\\n" +')],
     ["numbered lines", (pem) => pem.replace(/^/gm, "    12\t")],
+    ["grep's matches", (pem) => pem.replace(/^/gm, "src/key.pem:12:")],
+    ["grep's context", (pem) => pem.replace(/^/gm, "/home/dev/Projects/shop/services/payments/config/tls/key.pem-12-")],
+    ["a log", (pem) => pem.replace(/^/gm, "web-1  | 2027-01-01T00:00:00Z ")],
+    ["a coloured diff", (pem) => pem.replace(/^.*$/gm, "\x1b[32m+$&\x1b[m")],
+    ["comments", (pem) => pem.replace(/^/gm, "// ")],
+    ["a quoted message", (pem) => pem.replace(/^/gm, "> ")],
   ])("a key is hidden in %s", (_, wrap) => {
     expect(text(wrap(keyBlock("", 270)))).toBe(wrap(hidden("")));
   });

@@ -23,6 +23,8 @@ const SAMPLES = [
   ...KNOWN,
   ...ORDINARY,
   keyBlock(),
+  keyBlock().replace(/^/gm, "src/key.pem:12:"),
+  keyBlock().replace(/^.*$/gm, "\x1b[32m+$&\x1b[m"),
   JSON.stringify(keyBlock("RSA ")).replaceAll("/", "\\/"),
   keyBlock("EC ").replace("\n", "\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00FF\n\n"),
   `https://${GITHUB}:${noise(9)}@host`,
@@ -105,4 +107,19 @@ test.each([
   for (let count = 0; count < 12; count++) released += stream.push(chunk).length;
   expect(released).toBeGreaterThan(0);
   expect(stream.end().length).toBeLessThan(8192);
+});
+
+function typed(input) {
+  const stream = redactor.stream();
+  const echoes = Array.from(input, (key) => `${stream.push(Buffer.from(key))}${stream.pause()}`);
+  return { echoes, all: echoes.join("") + stream.end() };
+}
+
+test("with pauses, each typed key is echoed at once", () => {
+  const line = "git diff; npm run help; pwd";
+  expect(typed(line).echoes).toEqual([...line]);
+});
+
+test("pauses let out three characters of a secret and no more", () => {
+  expect(typed(`${GITHUB} tr0ub4dor&3 `).all).toBe("ghp[REDACTED:github-token] tr0[REDACTED:KNOWN_0] ");
 });
