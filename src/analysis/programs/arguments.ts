@@ -1,9 +1,9 @@
 import type { ArgumentKind, OpenArguments } from "../facts.js";
 import { type Field, knownStart, spanOf } from "../field.js";
 import type { Role } from "./entry.js";
-import { isFileRole, type OperandRoles, wordsOf } from "./notation.js";
+import { type OperandRoles, wordsOf } from "./notation.js";
 import { bareBundle, findOption, type GivenOption, optionWord } from "./options.js";
-import type { Grammar, Subcommand } from "./program-table.js";
+import { type Grammar, isFileRole, type Subcommand } from "./program-table.js";
 
 const LOOK_AHEAD = 16;
 
@@ -86,9 +86,9 @@ export function parseArguments(root: Grammar, args: readonly Field[]): ParsedArg
   function takeUnlisted({ spelling, attached }: GivenOption): void {
     const { grammar } = parsed;
     const negates = spelling.startsWith("--no-");
-    const undone = negates && grammar.syntax.has("negation") && findOption(grammar, `--${spelling.slice(5)}`);
-    if (undone && undone.name) parsed.options.delete(undone.name);
-    const name = undone && undone.name ? `no-${undone.name}` : spelling.replace(/^-+/, "");
+    const undone = negates && grammar.syntax.has("negation") && findOption(grammar, `--${spelling.slice(5)}`)?.name;
+    if (undone) parsed.options.delete(undone);
+    const name = undone ? `no-${undone}` : spelling.replace(/^-+/, "");
     note(name);
     const valued = grammar.syntax.has("valued");
     const takesNext = valued && !negates && !attached && spelling.startsWith("--") && !args[at]?.text.startsWith("-");

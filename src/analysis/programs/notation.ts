@@ -1,4 +1,4 @@
-import { FILE_ROLES, type FileRole, ROLES, type Role } from "./entry.js";
+import { ROLES, type Role } from "./entry.js";
 
 export interface OperandRoles {
   roles: Role[];
@@ -8,10 +8,6 @@ export interface OperandRoles {
   implied?: string;
   /** The role of every operand after `--`. */
   afterDashes?: Role;
-}
-
-export function isFileRole(role: Role): role is FileRole {
-  return (FILE_ROLES as readonly Role[]).includes(role);
 }
 
 export function wordsOf(text: string): string[] {

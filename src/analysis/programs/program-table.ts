@@ -1,4 +1,4 @@
-import type { ProgramEntries, ProgramEntry, Role, Syntax } from "./entry.js";
+import { FILE_ROLES, type FileRole, type ProgramEntries, type ProgramEntry, type Role, type Syntax } from "./entry.js";
 import { type OperandRoles, operandRoles, optionList, valueRoles, wordsOf } from "./notation.js";
 import { BUILT_IN_PROGRAMS } from "./table/all.js";
 
@@ -32,6 +32,10 @@ export interface Grammar {
 
 export interface ProgramTable {
   grammarOf(program: string): Grammar;
+}
+
+export function isFileRole(role: Role): role is FileRole {
+  return (FILE_ROLES as readonly Role[]).includes(role);
 }
 
 /** Looks entries up by any of their names. Nothing is indexed or compiled until it is asked for. */

@@ -6,7 +6,7 @@ import { operandsOf, type Use } from "./arguments.js";
 import { judgeVariable, runInChildShell } from "./environment.js";
 import { resolveFile, TOUCHES, touchDestination, touchFile } from "./files.js";
 import { contactHost, contactRemote, contactUrl, fileOfUrl } from "./hosts.js";
-import { isFileRole } from "./notation.js";
+import { isFileRole } from "./program-table.js";
 import type { Run } from "./run.js";
 
 const SYSTEM_ROOTS = /^\/(?:bin|boot|dev|etc|home|lib\w*|media|mnt|opt|proc|root|run|sbin|srv|sys|tmp|usr|var)(?:\/|$)/;
