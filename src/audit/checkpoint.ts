@@ -6,11 +6,14 @@ import { decodeBase64, isSignedBy, type Note, parseNote, signNote } from "./note
 export const CHECKPOINT_FILE = "checkpoint";
 export const VERIFIER_KEY_FILE = "verifier.key";
 
-export interface Checkpoint {
-  origin: string;
+export interface TreeHead {
   size: number;
   /** Hex. */
   root: string;
+}
+
+export interface Checkpoint extends TreeHead {
+  origin: string;
   note: Note;
   /** The whole signed note, as stored. */
   signed: string;

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Checkpoint } from "./checkpoint.js";
+import type { TreeHead } from "./checkpoint.js";
 import { linkText } from "./entry.js";
 import { BrokenLog, type Place } from "./errors.js";
 import { leafHash } from "./merkle.js";
@@ -10,7 +10,7 @@ interface Break {
   dir: string;
   /** Stands just before the line that does not link to it. */
   tip: Tip;
-  checkpoint: Checkpoint;
+  checkpoint: TreeHead;
   here: Place;
   previous: Place | undefined;
 }

@@ -14,7 +14,7 @@ import { readIfPresent, replaceFile, storeFile, syncFolder } from "./files.js";
 import { generateSignerKey, parseSignerKey, type SignerKey } from "./keys.js";
 import { Tree } from "./merkle.js";
 import { ROTATE_ACTION } from "./rotation.js";
-import { listSegments, readLines } from "./segments.js";
+import { lineAt, listSegments } from "./segments.js";
 import type { Tip } from "./tip.js";
 
 /** Keeps a log's private key and checkpoint. Every method needs the writers' lock. */
@@ -36,20 +36,20 @@ function readKey(file: string, known?: SignerKey): SignerKey {
 }
 
 function endsWithRotationTo(dir: string, tip: Tip, key: SignerKey): boolean {
-  if (tip.line === 0) return false;
-  let number = 0;
-  for (const line of readLines(join(dir, tip.segment))) {
-    if (++number < tip.line) continue;
-    const { action, details } = parseEntry(line.toString());
-    return action === ROTATE_ACTION && details.to === key.verifier.text;
-  }
-  return false;
+  const line = lineAt(join(dir, tip.segment), tip.line);
+  if (!line) return false;
+  const { action, details } = parseEntry(line.toString());
+  return action === ROTATE_ACTION && details.to === key.verifier.text;
 }
 
-/** The empty tree is signed before the first segment is made, so segments without a checkpoint are always damage. */
+/**
+ * The empty tree is signed before the first segment is made, so segments without a checkpoint are always damage.
+ * No key signs two logs, or deleting the folder would get anyone a fresh log that the trusted key vouches for.
+ */
 function startLog(dir: string, keyFile: string): void {
-  if (!existsSync(keyFile)) storeFile(keyFile, `${generateSignerKey().text}\n`);
-  const key = readKey(keyFile);
+  if (existsSync(keyFile)) renameSync(keyFile, `${keyFile}.${readKey(keyFile).verifier.id}.old`);
+  const key = generateSignerKey();
+  storeFile(keyFile, `${key.text}\n`);
   storeFile(join(dir, VERIFIER_KEY_FILE), `${key.verifier.text}\n`);
   storeFile(join(dir, CHECKPOINT_FILE), signCheckpoint(new Tree(), [key]).signed);
 }

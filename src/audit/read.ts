@@ -27,19 +27,22 @@ export interface ReadOptions {
   onBadLine?: (problem: BrokenLog) => void;
 }
 
+export function requireLog(dir: string): void {
+  const found = existsSync(join(dir, CHECKPOINT_FILE)) || (existsSync(dir) && listSegments(dir).length > 0);
+  if (!found) throw new Error(`there is no audit log in ${dir}`);
+}
+
 export function startCursor(): Cursor {
   return { segment: "", offset: 0, line: 0 };
 }
 
 /**
- * Yields the entries in order, holding one chunk of the log at a time. It is safe beside writers, and leaves out an
- * unfinished last line. It does not prove anything about what it reads: that is `verifyLog`.
+ * Yields the entries that are there when it starts, in order, holding one chunk of the log at a time. It is safe beside
+ * writers, and leaves out an unfinished last line. It proves nothing about what it reads: that is `verifyLog`.
  */
 export function* readEntries(options: ReadOptions): Generator<StoredEntry, void> {
   const { dir, onProgress, onBadLine, cursor = startCursor() } = options;
-  if (!existsSync(dir) || (!existsSync(join(dir, CHECKPOINT_FILE)) && listSegments(dir).length === 0)) {
-    throw new Error(`there is no audit log in ${dir}`);
-  }
+  requireLog(dir);
   // Listed first: a segment that has a successor in this list is complete before it is read.
   const segments = listSegments(dir).filter((name) => name >= cursor.segment);
   const total = sizeOf(dir, segments);
@@ -48,6 +51,7 @@ export function* readEntries(options: ReadOptions): Generator<StoredEntry, void>
   for (const segment of segments) {
     if (segment !== cursor.segment) Object.assign(cursor, startCursor(), { segment });
     for (const line of readLines(join(dir, segment), cursor.offset)) {
+      if (done >= total) return;
       cursor.offset += line.length + 1;
       cursor.line++;
       done += line.length + 1;

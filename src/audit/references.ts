@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { BUNDLES_FOLDER, bundleFile, hasBundle } from "./bundles.js";
-import { type AuditEntry, parseEntry } from "./entry.js";
+import { parseEntry } from "./entry.js";
 import { BrokenLog, blaming, type Place } from "./errors.js";
 import { readIfPresent } from "./files.js";
 import { sha256 } from "./merkle.js";
@@ -9,9 +9,13 @@ import { checkRotation, ROTATE_ACTION, type Rotation } from "./rotation.js";
 import type { Tip } from "./tip.js";
 import { RECOVER_ACTION, TORN_FOLDER, tornFile } from "./torn.js";
 
+export interface StoredRotation extends Rotation {
+  line: string;
+}
+
 /** Checks the entries that refer to something outside the chain: a key, a bundle or a torn line. */
 export interface ReferenceCheck {
-  rotations: Rotation[];
+  rotations: StoredRotation[];
   /** Takes each chunk of a walk. Only lines with a reference that is new are parsed. */
   scan(text: string, bytes: Buffer): void;
 }
@@ -41,16 +45,17 @@ export function createReferenceCheck(dir: string, tip: Tip): ReferenceCheck {
   // Quotes within JSON strings are escaped, so no text in a command can match; a nested key can, hence the parse.
   const reference = /"action":"audit\.|"layers":\[[^\]\n]*\]/g;
   const stored = new Set<string>();
-  const rotations: Rotation[] = [];
+  const rotations: StoredRotation[] = [];
 
-  function check(entry: AuditEntry): void {
+  function check(line: string): void {
+    const entry = parseEntry(line);
     const { action, details } = entry;
     if (action === ROTATE_ACTION) {
       const rotation = checkRotation(entry);
       const current = rotations.at(-1)?.to ?? rotation.from;
       if (current.text !== rotation.from.text)
         throw new Error("this key rotation starts from a key that was not in use");
-      rotations.push(rotation);
+      rotations.push({ ...rotation, line });
     } else if (action === RECOVER_ACTION) {
       const file = tornFile(String(details.sha256));
       if (!existsSync(join(dir, file))) throw new Error(`the torn line that this entry records is missing: ${file}`);
@@ -75,7 +80,7 @@ export function createReferenceCheck(dir: string, tip: Tip): ReferenceCheck {
         if (stored.has(match[0])) continue;
         const start = Math.max(text.lastIndexOf("\n", match.index), 0) + 1;
         const end = text.indexOf("\n", match.index);
-        blaming(placeOfLineEndingAt(text, end), () => check(parseEntry(bytes.toString("utf8", start, end))));
+        blaming(placeOfLineEndingAt(text, end), () => check(bytes.toString("utf8", start, end)));
         reference.lastIndex = end;
       }
     },

@@ -62,3 +62,12 @@ export function* readLines(path: string, offset = 0): Generator<Buffer, void> {
     }
   }
 }
+
+/** A copy of one line of a file, counting from 1. */
+export function lineAt(path: string, number: number): Buffer | undefined {
+  let count = 0;
+  for (const line of readLines(path)) {
+    if (++count === number) return Buffer.from(line);
+  }
+  return undefined;
+}

@@ -4,7 +4,7 @@ import { CHECKPOINT_FILE, type Checkpoint, isCheckpointOf, parseCheckpoint, VERI
 import { BrokenLog, blaming, failure, type Place } from "./errors.js";
 import { readIfPresent } from "./files.js";
 import { parseVerifierKey, type VerifierKey } from "./keys.js";
-import { checkHashedFiles, createReferenceCheck } from "./references.js";
+import { checkHashedFiles, createReferenceCheck, type StoredRotation } from "./references.js";
 import type { Rotation } from "./rotation.js";
 import { listSegments, type OnProgress, sizeOf } from "./segments.js";
 import { emptyTip, type Tip } from "./tip.js";
@@ -31,7 +31,7 @@ export interface IntactLog {
   checkpoint: Checkpoint;
   /** The key that signed the checkpoint. */
   key: VerifierKey;
-  rotations: number;
+  rotations: StoredRotation[];
   notRuledOut: string[];
 }
 
@@ -74,6 +74,10 @@ function check(options: VerifyOptions, segments: string[]): IntactLog {
   // Read before the segments, so that a writer at work can only make the log longer than they say.
   const checkpoint = readPart(dir, CHECKPOINT_FILE, parseCheckpoint);
   const own = readPart(dir, VERIFIER_KEY_FILE, parseVerifierKey);
+  if (since && since.origin !== checkpoint.origin) {
+    const origins = `it is of ${checkpoint.origin}, and the earlier checkpoint was of ${since.origin}`;
+    throw new BrokenLog({ file: CHECKPOINT_FILE }, `this is another log: ${origins}`);
+  }
   const total = sizeOf(dir, segments);
   const tip = emptyTip();
   const references = createReferenceCheck(dir, tip);
@@ -111,7 +115,7 @@ function check(options: VerifyOptions, segments: string[]): IntactLog {
     tornBytes: torn?.length ?? 0,
     checkpoint,
     key: signer,
-    rotations: references.rotations.length,
+    rotations: references.rotations,
     notRuledOut: [...(key ? [] : [WITHOUT_KEY]), ...(since ? [] : [WITHOUT_SINCE])],
   };
 }

@@ -1,15 +1,15 @@
 import { join } from "node:path";
-import type { Checkpoint } from "./checkpoint.js";
+import type { TreeHead } from "./checkpoint.js";
 import { explainBreak } from "./diagnosis.js";
 import { linkText, parseEntry } from "./entry.js";
 import { BrokenLog, messageOf, type Place } from "./errors.js";
-import { listSegments, readChunks } from "./segments.js";
+import { listSegments, readChunks, segmentName } from "./segments.js";
 import { enterSegment, passLine, type Tip } from "./tip.js";
 
 export interface WalkOptions {
   dir: string;
   /** The log must pass through this tree, unless the tip is already beyond it. */
-  checkpoint: Checkpoint;
+  checkpoint: TreeHead;
   /** Called once the tip has passed each entry. */
   onEntry?: () => void;
   /** Called once the tip has passed each run of lines; `text` is `bytes` as Latin-1, and both start at index 1. */
@@ -24,7 +24,7 @@ function placeOfNext(tip: Tip): Place {
   return { file: tip.segment || "*.jsonl", line: tip.line + 1, seq: tip.tree.size };
 }
 
-function checkRoot(tip: Tip, checkpoint: Checkpoint): void {
+function checkRoot(tip: Tip, checkpoint: TreeHead): void {
   if (tip.tree.root() === checkpoint.root) return;
   throw new BrokenLog(
     tip.tree.size === 0 ? { file: "checkpoint" } : placeOfLast(tip),
@@ -59,6 +59,7 @@ export function walkChain(tip: Tip, { dir, checkpoint, onEntry, onChunk }: WalkO
       if (tip.line > 0) endOfPrevious = placeOfLast(tip);
       enterSegment(tip, segment);
     }
+    const firstSeq = tip.tree.size - tip.line;
     for (const bytes of readChunks(join(dir, segment), tip.offset)) {
       const text = bytes.toString("latin1");
       if (!text.endsWith("\n")) {
@@ -79,6 +80,13 @@ export function walkChain(tip: Tip, { dir, checkpoint, onEntry, onChunk }: WalkO
         start = end + 1;
       }
       onChunk?.(text, bytes);
+    }
+    // Checked last, because a broken link says more.
+    if (segment !== segmentName(firstSeq)) {
+      throw new BrokenLog(
+        { file: segment },
+        `the file was added or renamed, or one before it is missing: the segment here is ${segmentName(firstSeq)}`,
+      );
     }
   }
 

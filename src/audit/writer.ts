@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
-import { CHECKPOINT_FILE, type Checkpoint } from "./checkpoint.js";
+import { CHECKPOINT_FILE } from "./checkpoint.js";
 import { encodeEvent } from "./entry.js";
 import { BrokenLog } from "./errors.js";
+import { findEnd } from "./find-end.js";
 import { openNotary } from "./notary.js";
 import { openSegment } from "./open-segment.js";
-import { loadResume, saveResume } from "./resume.js";
+import { saveResume } from "./resume.js";
 import { rotationEvent } from "./rotation.js";
 import { segmentName } from "./segments.js";
-import { chainEvents, copyTip, emptyTip, enterSegment, type Tip } from "./tip.js";
+import { chainEvents, copyTip, enterSegment, type Tip } from "./tip.js";
 import { setTornLineAside } from "./torn.js";
 import { walkChain } from "./walk.js";
 
@@ -30,23 +31,10 @@ export interface Writer {
   close(): void;
 }
 
-function findEnd(dir: string, checkpoint: Checkpoint, saved: Tip | undefined) {
-  if (saved && saved.tree.size <= checkpoint.size) {
-    try {
-      return { tip: saved, torn: walkChain(saved, { dir, checkpoint }), resumed: true };
-    } catch (error) {
-      // The fault may be the cache's. Only the log itself can tell.
-      if (!(error instanceof BrokenLog)) throw error;
-    }
-  }
-  const tip = emptyTip();
-  return { tip, torn: walkChain(tip, { dir, checkpoint }), resumed: false };
-}
-
 export function openWriter({ dir, keyFile, resumeFile, segmentBytes, tenant }: WriterOptions): Writer {
   const notary = openNotary(dir, keyFile);
   let signed = notary.read();
-  const found = findEnd(dir, signed, loadResume(resumeFile, dir));
+  const found = findEnd(dir, signed, resumeFile);
   let { tip, resumed } = found;
   if (!tip.segment) enterSegment(tip, segmentName(0));
   let segment = openSegment(dir, tip.segment);
@@ -121,7 +109,7 @@ export function openWriter({ dir, keyFile, resumeFile, segmentBytes, tenant }: W
       } else if (resumed) {
         return;
       }
-      saveResume(resumeFile, dir, tip);
+      saveResume(resumeFile, dir, signed.origin, tip);
       resumed = true;
     },
     rotateKey(actor) {

@@ -64,7 +64,7 @@ test("any interleaving of writers that append, rotate keys, close and reopen lea
       let next = 0;
       for (const [writer, action] of steps) {
         if (action === "append") expect(await logs[writer].append(event())).toBe(next++);
-        if (action === "rotate") expect((await logs[writer].rotateKey("ada")).seq).toBe(next++);
+        if (action === "rotate") expect((await logs[writer].rotateKey("dev")).seq).toBe(next++);
         if (action === "reopen") logs[writer] = await logs[writer].close().then(() => open(writer));
       }
       await Promise.all(logs.map((log) => log.close()));

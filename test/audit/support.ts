@@ -1,13 +1,16 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { parseCheckpoint, signCheckpoint } from "../../src/audit/checkpoint.js";
+import { parseSignerKey, parseVerifierKey } from "../../src/audit/keys.js";
 import { openAuditLog } from "../../src/audit/log.js";
+import { leafHash, Tree } from "../../src/audit/merkle.js";
 import { listSegments } from "../../src/audit/segments.js";
 import { dataPaths } from "../../src/config/settings.js";
 import { tempFolder } from "../support/folders.js";
 
 export function event(details = {}, fields = {}) {
   return {
-    actor: "ada",
+    actor: "dev",
     actor_type: "agent",
     action: "tool.result",
     resource: "tool",
@@ -31,6 +34,45 @@ export async function write(where, events) {
   for (const each of all) await log.append(each, { durable: false });
   await log.close();
   return where;
+}
+
+/** What an auditor would keep elsewhere. */
+export function keep(dir) {
+  const text = (file) => readFileSync(join(dir, file), "utf8");
+  return { key: parseVerifierKey(text("verifier.key")), since: parseCheckpoint(text("checkpoint")) };
+}
+
+export async function rotate(where) {
+  const log = await openAuditLog(where);
+  await log.rotateKey("dev");
+  await log.close();
+  return where;
+}
+
+/** Does what whoever can write the folder can do: makes each line link to the one before it again. */
+export function relink(lines) {
+  lines.forEach((line, seq) => {
+    const prev = seq === 0 ? "0".repeat(64) : leafHash(Buffer.from(lines[seq - 1]));
+    lines[seq] = JSON.stringify({ ...JSON.parse(line), seq, prev });
+  });
+}
+
+/** Does what whoever holds a private key can do: signs the log as it now stands. */
+export function signAgain(dir, signer) {
+  const tree = new Tree();
+  for (const line of linesOf(dir)) tree.add(leafHash(Buffer.from(line)));
+  writeFileSync(join(dir, "checkpoint"), signCheckpoint(tree, [signer]).signed);
+  writeFileSync(join(dir, "verifier.key"), `${signer.verifier.text}\n`);
+}
+
+export function signerOf({ keyFile }) {
+  return parseSignerKey(readFileSync(keyFile, "utf8"));
+}
+
+/** Every file under a folder, with its content. */
+export function filesIn(dir) {
+  const names = readdirSync(dir, { recursive: true }).filter((name) => statSync(join(dir, name)).isFile());
+  return Object.fromEntries(names.sort().map((name) => [name, readFileSync(join(dir, name), "utf8")]));
 }
 
 export function linesOf(dir) {

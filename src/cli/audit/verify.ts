@@ -5,6 +5,7 @@ import { type Verdict, verifyLog } from "../../audit/verify.js";
 import { EXIT } from "../exit-codes.js";
 import { printable } from "../terminal-text.js";
 import { auditFolder, readInput } from "./inputs.js";
+import { print, printableJson } from "./output.js";
 import { withProgress } from "./progress.js";
 
 function entries(count: number): string {
@@ -14,7 +15,7 @@ function entries(count: number): string {
 function asJson(verdict: Verdict): object {
   if (!verdict.ok) return verdict;
   const { origin, size, root } = verdict.checkpoint;
-  return { ...verdict, checkpoint: { origin, size, root }, key: verdict.key.text };
+  return { ...verdict, checkpoint: { origin, size, root }, key: verdict.key.text, rotations: verdict.rotations.length };
 }
 
 function asLines(verdict: Verdict): string[] {
@@ -23,7 +24,7 @@ function asLines(verdict: Verdict): string[] {
   return [
     `OK: ${entries(verdict.entries)}, chain intact`,
     `The checkpoint covers ${checkpoint.size}, signed by ${key.name}+${key.id}; ${entries(unsigned)} after it.`,
-    ...(rotations > 0 ? [`Key rotations, each signed by both keys: ${rotations}.`] : []),
+    ...(rotations.length > 0 ? [`Key rotations, each signed by both keys: ${rotations.length}.`] : []),
     ...(unsigned > 0
       ? ["Not ruled out: entries after the checkpoint were added, changed or cut (they are unsigned)."]
       : []),
@@ -39,7 +40,7 @@ export async function verify(
   const key = flags.key === undefined ? undefined : readInput("verifier key", flags.key, parseVerifierKey);
   const since = flags.since === undefined ? undefined : readInput("checkpoint", flags.since, parseCheckpoint);
   const verdict = await withProgress((onProgress) => verifyLog({ dir: auditFolder(dir), key, since, onProgress }));
-  const lines = flags.json ? [JSON.stringify(asJson(verdict))] : asLines(verdict).map(printable);
-  process.stdout.write(`${lines.join("\n")}\n`);
+  const lines = flags.json ? [printableJson(JSON.stringify(asJson(verdict)))] : asLines(verdict).map(printable);
+  await print(lines);
   process.exitCode = verdict.ok ? EXIT.ok : EXIT.failed;
 }
