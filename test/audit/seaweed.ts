@@ -19,7 +19,7 @@ async function freePorts(count) {
   return ports;
 }
 
-/** A real S3 server on loopback that checks signatures, with one bucket named `audit`. */
+/** A real S3 server on loopback that checks signatures, with a bucket `audit`. It holds uploads for its first 15 s. */
 export async function startSeaweed() {
   const dir = mkdtempSync(join(tmpdir(), "gv-weed-"));
   const [accessKey, secretKey] = ["test-access-key", "test-secret-key"];
@@ -28,8 +28,8 @@ export async function startSeaweed() {
   const ports = await freePorts(PORTS.length);
   const flags = [
     ...PORTS.map((name, index) => `-${name}=${ports[index]}`),
-    ...["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.raftHashicorp", `-dir=${dir}`],
-    ...["-master.electionTimeout=1s", "-master.volumeSizeLimitMB=64", "-volume.max=32", "-volume.minFreeSpace=0"],
+    ...["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.peers=none", `-dir=${dir}`],
+    ...["-master.volumeSizeLimitMB=64", "-volume.max=32", "-volume.minFreeSpace=0"],
     ...["-s3", "-s3.config=s3.json", "-s3.port.iceberg=0", "-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock"],
   ];
   const child = spawn(WEED, ["server", ...flags], { cwd: dir, stdio: "ignore" });
@@ -43,6 +43,10 @@ export async function startSeaweed() {
     child.kill("SIGKILL");
     await exited;
     rmSync(dir, { recursive: true, force: true });
+    // The server puts a socket in /tmp for each gRPC port, whatever its folder.
+    for (const [index, name] of PORTS.entries()) {
+      rmSync(`/tmp/seaweedfs-${name.split(".")[0]}-grpc-${ports[index]}.sock`, { force: true });
+    }
   }
 
   async function takesWrites() {
