@@ -1,17 +1,21 @@
 import { parse } from "unbash";
 import { createCollector } from "./collector.js";
-import { parseUrl } from "./destinations.js";
+import { isNetworkUrl, parseUrl } from "./destinations.js";
 import type { Access, Facts } from "./facts.js";
 import type { FileView } from "./file-view.js";
-import { createBudget, MAX_COMMAND_BYTES, Unreadable } from "./limits.js";
+import { createBudget, MAX_COMMAND_BYTES, tooDeep, Unreadable } from "./limits.js";
 import { createOverlay } from "./overlay.js";
 import { expandHome } from "./paths.js";
 import { launch } from "./programs/launch.js";
 import type { ProgramTable } from "./programs/program-table.js";
 import { judgeUncalled } from "./shell/functions.js";
-import type { Analysis, Scope } from "./shell/scope.js";
+import { type Analysis, type Scope, subshell } from "./shell/scope.js";
 import { initialState } from "./shell/state.js";
+import { judgeTrap } from "./shell/traps.js";
 import { walk } from "./shell/walk.js";
+
+const MAX_FORKS = 5000;
+const SUBSCRIPT_CODE = /\w["'\\]{0,2}\[[^\][\n]*(?:\$["'\\]{0,2}\(|`)/;
 
 /** Where a call would run. */
 export interface Surroundings {
@@ -30,11 +34,24 @@ function checkText(text: string): void {
   if (at >= 0) throw new Unreadable("syntax", "it holds a NUL character", [at, at + 1]);
 }
 
+/** Handlers and uncalled functions come last. Judging one can define more of either. */
+function judgeDeferred(scope: Scope): void {
+  const { traps, functions } = scope.analysis;
+  const judged = new Set<object>();
+  const isNew = (each: object): boolean => judged.size < judged.add(each).size;
+  while (judged.size < traps.size + functions.size) {
+    scope.analysis.spend(judged.size / 16);
+    for (const trap of traps.values()) if (isNew(trap)) judgeTrap(trap);
+    for (const definition of functions.values()) if (isNew(definition)) judgeUncalled(definition, subshell(scope));
+  }
+}
+
 /** What a piece of shell text can do. Reads folders and links; runs nothing and makes no DNS query. */
 export function analyzeCommand(text: string, { cwd, home, view: files, programs, sandboxed }: Surroundings): Facts {
   const view = createOverlay(files);
   const spend = createBudget(text.length);
   const collector = createCollector({ view, sandboxed, spend });
+  let subscriptCode: boolean | undefined;
   const analysis: Analysis = {
     collector,
     view,
@@ -42,18 +59,38 @@ export function analyzeCommand(text: string, { cwd, home, view: files, programs,
     spend,
     contents: new Map(),
     functions: new Map(),
+    traps: new Map(),
+    aliases: new Set(),
+    scripts: new Map(),
+    forks: MAX_FORKS,
+    hasSubscriptCode: () => {
+      subscriptCode ??= SUBSCRIPT_CODE.test(text);
+      return subscriptCode;
+    },
     walk,
     launch,
   };
-  const scope: Scope = { analysis, depth: 0, stdin: { from: [] }, writers: new Set() };
+  const scope: Scope = {
+    analysis,
+    depth: 0,
+    stdin: { from: [] },
+    writers: new Set(),
+    anchor: undefined,
+    parent: undefined,
+    loops: undefined,
+    frame: undefined,
+    traps: new Set(),
+    tested: false,
+    optional: false,
+  };
   try {
     checkText(text);
     walk(parse(text), [initialState(cwd, home)], scope);
-    judgeUncalled(scope);
+    judgeDeferred(scope);
     return collector.facts;
   } catch (error) {
     // The parser recurses without a bound on some arithmetic.
-    const cause = error instanceof RangeError ? new Unreadable("limit", "it is nested too deeply to read") : error;
+    const cause = error instanceof RangeError ? tooDeep() : error;
     if (!(cause instanceof Unreadable)) throw cause;
     const { kind, message: reason, span } = cause;
     return { commands: [], files: [], network: [], unknown: [{ kind, text: "", reason, ...(span && { span }) }] };
@@ -62,7 +99,7 @@ export function analyzeCommand(text: string, { cwd, home, view: files, programs,
 
 /** The facts of a tool that opens one path. */
 export function analyzePath(path: string, accesses: readonly Access[], where: Surroundings, recursive = false): Facts {
-  const collector = createCollector({ ...where, spend: createBudget(0) });
+  const collector = createCollector({ ...where, spend: createBudget(path.length) });
   for (const access of accesses) collector.file(where.cwd, expandHome(path, where.home), { access, recursive }, {});
   return collector.facts;
 }
@@ -70,6 +107,9 @@ export function analyzePath(path: string, accesses: readonly Access[], where: Su
 /** The facts of a tool that fetches one URL. */
 export function analyzeUrl(url: string, where: Surroundings): Facts {
   const collector = createCollector({ ...where, spend: createBudget(0) });
-  for (const destination of parseUrl(url)) collector.destination(destination, {});
+  // `fetch` drops tabs and line ends and reads `https:host`, so the URL as it understands it counts too.
+  const readings = [url, ...(URL.canParse(url) ? [new URL(url).href] : [])];
+  for (const destination of readings.filter(isNetworkUrl).flatMap(parseUrl)) collector.destination(destination, {});
+  if (collector.facts.network.length === 0) collector.unknown("syntax", url, "it is not the URL of a host", {});
   return collector.facts;
 }

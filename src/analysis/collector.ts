@@ -2,6 +2,7 @@ import { type Destination, isAddress, isLoopback } from "./destinations.js";
 import type { Access, CommandFact, Facts, FileFact, NetworkFact, Span, UnknownFact, UnknownKind } from "./facts.js";
 import type { FileView } from "./file-view.js";
 import type { Spend } from "./limits.js";
+import type { Overlay } from "./overlay.js";
 import { canonicalPath, writtenPath } from "./paths.js";
 
 const FREE_DEVICE = /^\/dev\/(?:null|zero|full|u?random|tty|std(?:in|out|err)|fd\/\d+)$/;
@@ -32,7 +33,7 @@ export interface Collector {
 }
 
 export interface CollectorOptions {
-  view: Pick<FileView, "kind">;
+  view: Pick<FileView, "kind"> & Partial<Pick<Overlay, "original">>;
   sandboxed: boolean;
   spend: Spend;
 }
@@ -43,6 +44,17 @@ export function createCollector({ view, sandboxed, spend }: CollectorOptions): C
   const commands = new Map<string, number>();
   const seen = new Set<string>();
   const isNew = (key: string): boolean => seen.size < seen.add(key).size;
+
+  function addFile(path: string, written: string, { access, recursive, within }: FileUse, origin: Origin): void {
+    if (access !== "delete" && FREE_DEVICE.test(path)) return;
+    spend(written.length / 256);
+    if (!isNew(`f${access} ${recursive} ${origin.command} ${path}\0${written}`)) return;
+    const fact: FileFact = { path, access };
+    if (written !== path) fact.written = written;
+    if (recursive) fact.recursive = true;
+    if (within) fact.within = within;
+    facts.files.push(Object.assign(fact, origin));
+  }
 
   return {
     facts,
@@ -63,17 +75,13 @@ export function createCollector({ view, sandboxed, spend }: CollectorOptions): C
         source.feeds.push(to);
       }
     },
-    file(cwd, given, { access, recursive, keepLink, within }, origin) {
+    file(cwd, given, use, origin) {
+      if (use.access !== "delete" && FREE_DEVICE.test(given)) return given;
       const written = writtenPath(cwd, given);
-      if (access !== "delete" && written === given && FREE_DEVICE.test(written)) return written;
-      const path = canonicalPath(view, cwd, given, !keepLink);
-      if (access !== "delete" && FREE_DEVICE.test(path)) return path;
-      if (!isNew(`f${access} ${recursive} ${origin.command} ${path}\0${written}`)) return path;
-      const fact: FileFact = { path, access };
-      if (written !== path) fact.written = written;
-      if (recursive) fact.recursive = true;
-      if (within) fact.within = within;
-      facts.files.push(Object.assign(fact, origin));
+      const path = canonicalPath(view, cwd, given, !use.keepLink);
+      addFile(path, written, use, origin);
+      const original = view.original?.();
+      if (original) addFile(canonicalPath(original, cwd, given, !use.keepLink), written, use, origin);
       return path;
     },
     destination({ host, port }, origin) {

@@ -19,6 +19,8 @@ export interface Field {
     prefix: string;
     /** May become any number of words. */
     many: boolean;
+    /** Is an integer. */
+    number?: boolean;
   };
   /** The commands whose output went into it. */
   from?: readonly number[];
@@ -37,6 +39,10 @@ export function unknownField(text: string, span: Span, many = false, prefix = ""
 /** The part of the field that is certain. */
 export function knownStart(field: Field): string {
   return field.unknown ? field.unknown.prefix : field.text;
+}
+
+export function isInteger({ text, unknown }: Field): boolean {
+  return unknown ? unknown.number === true : /^\d+$/.test(text);
 }
 
 /** The field without its first `length` characters, which must be known. */

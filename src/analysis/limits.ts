@@ -28,7 +28,11 @@ export function createBudget(textLength: number): Spend {
   };
 }
 
+export function tooDeep(): Unreadable {
+  return new Unreadable("limit", `it is nested deeper than the limit of ${MAX_DEPTH} levels`);
+}
+
 export function deeper(depth: number): number {
-  if (depth >= MAX_DEPTH) throw new Unreadable("limit", `it is nested deeper than the limit of ${MAX_DEPTH} levels`);
+  if (depth >= MAX_DEPTH) throw tooDeep();
   return depth + 1;
 }

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { FileView } from "./file-view.js";
 
 const MAX_LINKS = 40;
-const MAX_PATH = 4096;
+export const MAX_PATH = 4096;
 const PROCESS_LINK = /^\/proc\/(?:self|thread-self|\d+)\/(root|cwd)$/;
 
 export function isWithin(path: string, folder: string): boolean {

@@ -1,33 +1,51 @@
 import type { ArithmeticExpression, ParsedScript, WordPart } from "unbash";
-import { type Field, unknownField } from "../field.js";
+import { type Field, isInteger, knownStart, unknownField } from "../field.js";
+import { judgeVariable } from "../programs/environment.js";
 import type { Expansion } from "./pieces.js";
-import { placeOf } from "./scope.js";
-import { assign } from "./state.js";
+import { placeOf, type Scope } from "./scope.js";
+import { assign, isNumeric } from "./state.js";
 
-const NAME = /[A-Za-z_]\w*/g;
+const NAME = /(?<![\w#])[A-Za-z_]\w*/g;
 const ASSIGNS = /\+\+|--|(?<![=!<>])=(?!=)|<<=|>>=/;
 
-/** Bash expands the subscript of a name that it is given as text, so `a[$(cmd)]` runs `cmd`. */
-export function checkEvaluated(field: Field, { scope }: Pick<Expansion, "scope">): void {
-  const subscript = field.text.indexOf("[");
-  if (subscript < 0 || !/\$\(|`/.test(field.text.slice(subscript))) return;
-  const reason = "a subscript that the shell evaluates runs a command";
-  scope.analysis.collector.unknown("program", field.text, reason, { span: field.span });
+/**
+ * Bash expands the subscripts in text that it takes as a name or as arithmetic, so `a[$(cmd)]` runs `cmd`.
+ * A value from outside the command is trusted like a script file; one that the command may have spelt is not.
+ */
+export function checkEvaluated(field: Field, { analysis }: Scope): void {
+  const origin = { span: field.span };
+  const open = field.unknown && !field.unknown.number;
+  if (/\$[({]|`/.test(knownStart(field)) || (open && analysis.hasSubscriptCode())) {
+    analysis.collector.unknown("program", field.text, "a subscript that the shell evaluates can run a command", origin);
+  } else if (open) {
+    analysis.collector.unknown("script", field.text, "the shell evaluates a value that is not read", origin);
+  }
 }
 
 /** Text used as an arithmetic expression: its variables are evaluated in turn, and it may assign them. */
 export function evaluateArithmeticText(field: Field, expansion: Expansion, assigns = false): void {
-  const pending = [field.text];
+  const { span } = field;
+  const { scope } = expansion;
+  const pending = [field];
   const seen = new Set<string>();
-  for (let text = pending.pop(); text !== undefined; text = pending.pop()) {
-    checkEvaluated({ ...field, text }, expansion);
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    checkEvaluated({ ...next, span }, scope);
+    // The substitutions in an unknown word have been judged as commands.
+    const text = next.unknown ? next.text.replace(/\$\([^()]*|`[^`]*`|\$\{?\w+/g, "0") : next.text;
     const changes = (assigns && seen.size === 0) || ASSIGNS.test(text);
     for (const name of text.match(NAME) ?? []) {
-      expansion.scope.analysis.spend(0.25);
-      const items = expansion.state.variables.get(name)?.items;
-      if (!seen.has(name)) for (const item of items ?? []) if (!item.unknown) pending.push(item.text);
+      const { items, array } = expansion.state.variables.get(name) ?? {};
+      scope.analysis.spend(0.25 + (items?.length ?? 0) / 16);
+      if (!seen.has(name) && items) for (const item of items) pending.push(item);
+      else if (!seen.has(name) && !changes && !isNumeric(name)) checkEvaluated(unknownField(name, span), scope);
+      else if (!items && scope.analysis.hasSubscriptCode()) checkEvaluated(unknownField(name, span), scope);
       seen.add(name);
-      if (changes) expansion.state = assign(expansion.state, name, { items: [unknownField(`$${name}`, field.span)] });
+      if (!changes) continue;
+      // A branch of the expression may leave the old value in place.
+      const number = !array && (items?.every(isInteger) ?? false);
+      const value = { text: `$${name}`, span, unknown: { prefix: "", many: false, number } };
+      judgeVariable(name, value, span, expansion.state, scope);
+      expansion.state = assign(expansion.state, name, { items: number ? [value] : undefined });
     }
   }
 }
@@ -64,9 +82,7 @@ export function evaluateArithmetic(
         break;
       case "ArithmeticWord": {
         const field = node.parts ? expand.parts(node.parts) : { text: node.value, span };
-        // The substitutions of an unknown word have been judged as commands; what is left is its name.
-        const text = field.unknown ? field.unknown.prefix : field.text;
-        evaluateArithmeticText({ text, span }, expansion, assigned);
+        evaluateArithmeticText({ ...field, span }, expansion, assigned);
         break;
       }
       default:

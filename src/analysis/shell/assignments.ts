@@ -1,9 +1,8 @@
-import type { Assignment } from "unbash";
+import type { ArrayValue, Assignment } from "unbash";
 import type { Field } from "../field.js";
-import { judgeVariable } from "../programs/environment.js";
 import { evaluateArithmeticText } from "./arithmetic.js";
 import { type Expansion, joinPieces, knownPiece, type Piece, unknownPiece } from "./pieces.js";
-import { assign, type Variable, withOption } from "./state.js";
+import { UNKNOWN, type Variable } from "./state.js";
 import { expandValue, expandWord } from "./words.js";
 
 function pieceOf({ text, unknown, from }: Field): Piece {
@@ -12,28 +11,30 @@ function pieceOf({ text, unknown, from }: Field): Piece {
 
 /** The value that an assignment gives its variable. */
 export function expandAssignment(node: Assignment, expansion: Expansion): Variable {
-  const before = expansion.state.variables.get(node.name)?.items;
   if (node.index) evaluateArithmeticText(expandValue(node.index, expansion), expansion);
-  if (node.value.type === "ArrayValue") {
-    const items = node.value.elements.flatMap((word) => expandWord(word, expansion));
-    const keyed = node.value.elements.some((word) => word.text.startsWith("["));
-    expansion.scope.analysis.spend(node.append ? (before?.length ?? 0) / 16 : 0);
-    return { items: keyed ? undefined : node.append ? before?.concat(items) : items };
-  }
+  if (node.value.type === "ArrayValue") return expandArray(node, node.value, expansion);
   const value = expandValue(node.value, expansion);
+  const { items: before, array, from } = expansion.state.variables.get(node.name) ?? UNKNOWN;
   // A tilde after a colon expands too.
-  if (node.index || node.value.text.includes(":~")) return { items: undefined, from: value.from };
-  const start = before ? before.slice(0, 1).map(pieceOf) : [unknownPiece(`$${node.name}`, false)];
+  if (node.index || node.value.text.includes(":~") || (array && !before)) {
+    return { items: undefined, array: array || Boolean(node.index), from: value.from };
+  }
+  const start = before ? before.slice(0, 1).map(pieceOf) : [unknownPiece(`$${node.name}`, false, from)];
   const first = node.append ? joinPieces([...start, pieceOf(value)], value.span) : value;
-  return { items: [first, ...(before?.slice(1) ?? [])], from: value.from };
+  expansion.scope.analysis.spend(node.append ? (first.from?.length ?? 0) / 16 : 0);
+  const rest = before?.slice(1) ?? [];
+  return { items: before?.[0]?.unknown?.many ? undefined : [first, ...rest], from: first.from };
 }
 
-/** Assigns a variable, and judges it if it is one that changes what programs run. */
-export function setVariable(name: string, value: Variable, span: Field["span"], expansion: Expansion): void {
-  const first = value.items?.[0];
-  if (first && expansion.state.variables.get(name)?.special) evaluateArithmeticText(first, expansion);
-  judgeVariable(name, first, span, expansion.state, expansion.scope);
-  expansion.state = assign(expansion.state, name, value);
-  if (name === "GLOBIGNORE")
-    expansion.state = withOption(withOption(expansion.state, "dotglob", true), "uncertain", true);
+function expandArray({ name, append }: Assignment, { elements }: ArrayValue, expansion: Expansion): Variable {
+  const items = elements.flatMap((word) => expandWord(word, expansion));
+  const keyed = elements.some((word) => word.text.startsWith("["));
+  for (const item of keyed ? items : []) {
+    const key = /^\[.*\]\+?=/s.exec(item.text)?.[0].replace(/\+?=$/, "");
+    if (key) evaluateArithmeticText({ ...item, text: key }, expansion);
+  }
+  const before = append ? expansion.state.variables.get(name)?.items : [];
+  expansion.scope.analysis.spend((before?.length ?? 0) / 256);
+  const from = items.flatMap((item) => item.from ?? []);
+  return { items: keyed ? undefined : before?.concat(items), array: true, from };
 }

@@ -3,17 +3,14 @@ import { deeper, type Spend } from "../limits.js";
 
 const SEQUENCE = /^(?:([-+]?\d+)\.\.([-+]?\d+)|([a-zA-Z])\.\.([a-zA-Z]))(?:\.\.([-+]?\d+))?$/;
 
-/** A bare `{`, `,` or `}` is a token of its own. Quoted text and expansions are single tokens that hide theirs. */
-function tokensOf(parts: readonly WordPart[]): string[] {
+/** A bare `{`, `,`, `..` or `}` is a token of its own. Quoted text and expansions are single tokens that hide theirs. */
+function tokensOf(parts: readonly (Word | WordPart)[]): string[] {
   return parts.flatMap((part) => {
-    if (part.type === "Literal") return bareTokens(part.text);
-    if (part.type !== "BraceExpansion") return part.text;
-    return part.parts ? ["{", ...tokensOf(part.parts), "}"] : bareTokens(part.text);
+    if (part.type === "Glob" && part.parts) return ["[", ...tokensOf(part.parts), "]"];
+    if (part.type === "BraceExpansion" && part.parts) return ["{", ...tokensOf(part.parts), "}"];
+    if (part.type !== "Word" && part.type !== "Literal" && part.type !== "BraceExpansion") return part.text;
+    return part.text.match(/[{},]|\.\.?|\\.?|[^\\{},.]+/gs) ?? [];
   });
-}
-
-function bareTokens(text: string): string[] {
-  return text.match(/[{},]|(?:\\.?|[^\\{},])+/gs) ?? [];
 }
 
 function sequence(text: string, spend: Spend): string[] | undefined {
@@ -31,38 +28,55 @@ function sequence(text: string, spend: Spend): string[] | undefined {
   });
 }
 
-/** The source text of each word that brace expansion makes. As in bash, this comes before any other expansion. */
-export function expandBraces(word: Word, spend: Spend): string[] {
-  const tokens = tokensOf(word.parts ?? []);
-  const groups = new Map<number, number[]>();
-  const open: number[][] = [];
-  tokens.forEach((token, i) => {
-    if (token === "{") open.push([i]);
-    else if (token === ",") open.at(-1)?.push(i);
-    else if (token === "}") {
-      const marks = open.pop();
-      if (marks) groups.set(marks[0] ?? 0, [...marks, i]);
-    }
-  });
+/** The commas and the closing brace of the group that opens at `start`. A `}` before any `,` or `..` is plain text. */
+function groupAt(tokens: readonly string[], start: number, end: number, spend: Spend): number[] | undefined {
+  const marks: number[] = [];
+  let [level, closable] = [0, false];
+  for (let i = start + 1; i < end; i++) {
+    const token = tokens[i];
+    spend(1 / 64);
+    if (token === "{") level++;
+    else if (level > 0) level -= token === "}" ? 1 : 0;
+    else if (token === "}" && closable) return [...marks, i];
+    else if (token === "," || (token === ".." && tokens[i + 1] !== "}")) closable = true;
+    if (level === 0 && token === ",") marks.push(i);
+  }
+  return undefined;
+}
 
-  function choicesAt(start: number, depth: number): string[] | undefined {
-    const marks = groups.get(start);
-    if (!marks) return undefined;
-    if (marks.length === 2) return marks[1] === start + 2 ? sequence(tokens[start + 1] ?? "", spend) : undefined;
-    return marks.slice(1).flatMap((end, i) => expand((marks[i] ?? 0) + 1, end, deeper(depth)));
+/**
+ * The source text of each word that brace expansion makes, or nothing if the word has no group.
+ * As in bash, this comes before any other expansion.
+ */
+export function expandBraces(word: Word, spend: Spend): string[] | undefined {
+  if (!word.text.includes("{") || !/,|\.\./.test(word.text)) return undefined;
+  const tokens = tokensOf(word.parts ?? [word]);
+
+  function choices(start: number, marks: readonly number[], depth: number): string[] {
+    const inside = marks.length > 1 ? "," : tokens.slice(start + 1, marks[0]).join("");
+    if (!inside.replace(/\\./gs, "").includes(",")) return sequence(inside, spend) ?? [`{${inside}}`];
+    return marks.flatMap((end, i) => expand((marks[i - 1] ?? start) + 1, end, deeper(depth)));
   }
 
   function expand(start: number, end: number, depth: number): string[] {
     let words = [""];
+    let [plain, fresh] = ["", start];
     for (let i = start; i < end; i++) {
-      const choices = choicesAt(i, depth);
-      const endings = choices ?? [tokens[i] ?? ""];
+      const placeholder = tokens[i + 1] === "}" && (i === fresh || /^\\\s/.test(tokens[i - 1] ?? ""));
+      const marks = tokens[i] === "{" && !placeholder ? groupAt(tokens, i, end, spend) : undefined;
+      if (!marks) {
+        plain += tokens[i];
+        continue;
+      }
+      const endings = choices(i, marks, depth);
       spend((words.length * endings.length) / 8);
-      words = words.flatMap((each) => endings.map((ending) => each + ending));
-      if (choices) i = groups.get(i)?.at(-1) ?? i;
+      words = words.flatMap((each) => endings.map((ending) => each + plain + ending));
+      i = marks.at(-1) ?? i;
+      [plain, fresh] = ["", i + 1];
     }
-    return words;
+    return words.map((each) => each + plain);
   }
 
-  return expand(0, tokens.length, 0);
+  const words = tokens.includes("{") ? expand(0, tokens.length, 0) : undefined;
+  return words?.length === 1 && words[0] === word.text ? undefined : words;
 }

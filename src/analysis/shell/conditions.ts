@@ -14,13 +14,13 @@ export function expandCondition(root: TestExpression, expansion: Expansion): voi
     switch (node.type) {
       case "TestUnary": {
         const operand = expandValue(node.operand, expansion);
-        if (node.operator === "-v") checkEvaluated(operand, expansion);
+        if (node.operator === "-v") checkEvaluated(operand, expansion.scope);
         break;
       }
       case "TestBinary":
         for (const word of [node.left, node.right]) {
           const side = expandValue(word, expansion);
-          if (NUMERIC_TEST.test(node.operator) && !side.unknown) evaluateArithmeticText(side, expansion);
+          if (NUMERIC_TEST.test(node.operator)) evaluateArithmeticText(side, expansion);
         }
         break;
       case "TestLogical":

@@ -1,18 +1,23 @@
-import { joinFields, unknownField } from "../field.js";
+import { joinFields, knownStart } from "../field.js";
 import { runScriptFile } from "../programs/shells.js";
 import { type Builtin, builtinOptions } from "./builtin.js";
-import { runText } from "./parse.js";
+import { runText, tryText } from "./parse.js";
+import { union } from "./possibilities.js";
 import { echoOutput, printfOutput } from "./print.js";
 import { afterwards, either, type Outcome, sharedStdin, subshell } from "./scope.js";
-import { forgetVariables, type State, union, widen, withOption } from "./state.js";
+import { forgetVariables } from "./state.js";
+import { trap } from "./traps.js";
 import { fill } from "./variable-builtins.js";
 
+const KEYWORDS = /^(?:if|then|elif|else|fi|case|esac|for|select|while|until|do|done|in|function|time|coproc)$/;
 const NEVER_RETURNS: Outcome = { ok: [], failed: [] };
 
 const jump: Builtin = ({ name, args, state, scope }) => {
   if (!scope.loops) return either(state, "");
   for (const loop of args.length === 0 ? scope.loops.slice(-1) : scope.loops) {
-    (name === "break" ? loop.breaks : loop.continues).push(state);
+    // A count that is not valid ends the loop.
+    if (name === "break" || args.length > 0) loop.breaks.push(state);
+    if (name === "continue") loop.continues.push(state);
   }
   return NEVER_RETURNS;
 };
@@ -32,43 +37,40 @@ const evaluate: Builtin = ({ args, state, scope }) => {
 const source: Builtin = ({ args, state, scope }) => {
   const [file, ...rest] = builtinOptions(args, "p").operands;
   if (!file) return either(state);
-  const frame = { returns: [], locals: scope.frame?.locals ?? new Map(), stack: scope.frame?.stack ?? [] };
+  const frame = { returns: [], stack: scope.frame?.stack ?? [] };
   const outcome = runScriptFile(file, rest.length > 0 ? { ...state, args: rest } : state, { ...scope, frame });
   if (!outcome) return either(forgetVariables(state));
   const states = union(afterwards(outcome), frame.returns).map((each) =>
-    rest.length > 0 ? { ...each, args: state.args } : each,
+    rest.length > 0 ? { ...each, args: each.args === rest ? state.args : undefined } : each,
   );
   return { ok: states, failed: states };
-};
-
-/** A handler runs at any later point. It is judged as things stand now, and again with nothing known. */
-const trap: Builtin = ({ args, state, scope }) => {
-  const [handler, ...signals] = args[0]?.text === "--" ? args.slice(1) : args;
-  if (!handler || signals.length === 0 || /^-[lp]*$/.test(handler.text)) return either(state);
-  const ends = afterwards(runText(handler, state, subshell(scope)));
-  if (handler.text.includes("$")) runText(handler, { ...forgetVariables(state), args: undefined }, subshell(scope));
-  if (signals.every((signal) => /^(?:EXIT|0)$/i.test(signal.text))) return either(state, "");
-  const after = ends.reduce<State>(widen, state);
-  return either(after === state ? state : withOption(after, "opaque", true), "");
 };
 
 /** An alias stands for its text followed by any arguments. */
 const alias: Builtin = ({ args, state, scope }) => {
   for (const arg of args) {
-    const text = `${arg.text.replace(/^[^=]*=?/, "")} "$@"`;
-    if (!arg.unknown && !arg.text.includes("=")) continue;
-    runText(
-      arg.unknown ? unknownField(text, arg.span) : { text, span: arg.span },
-      { ...state, args: undefined },
-      subshell(scope),
-    );
+    const [, name, body] = /^([^=]+)=(.*)/s.exec(knownStart(arg)) ?? [];
+    const code = { text: `${body} "$@"`, span: arg.span };
+    if (name && !arg.unknown) tryText(code, { ...state, args: undefined }, subshell(scope));
+    // Only the names of commands are watched for a later use.
+    if (name && /^[\w.-]+$/.test(name) && !KEYWORDS.test(name)) scope.analysis.aliases.add(name);
+    else if (name || arg.unknown) {
+      scope.analysis.collector.unknown("program", arg.text, "it changes how later words are read", { span: arg.span });
+    }
   }
   return either(state);
 };
 
 const printf: Builtin = (call) => {
   const { letters, operands } = builtinOptions(call.args, "v");
+  const [format] = operands;
+  // An unknown first word could be `-v`, and `%n` assigns too.
+  if (format && operands.length > 1 && /^(?:-|$)/.test(knownStart(format)) && format.unknown) {
+    return either(forgetVariables(call.state));
+  }
+  if (format && /%[-+ #\d.*]{0,16}n/.test(format.text)) return either(fill(operands.slice(1), call));
   const output = printfOutput(operands);
+  call.scope.analysis.spend((output?.length ?? 0) / 64);
   return letters.has("v") ? either(fill([letters.get("v")], call, output), "") : either(call.state, output);
 };
 
@@ -104,7 +106,11 @@ export const CONTROL_BUILTINS: Record<string, Builtin> = {
   enable: rebinding("fn"),
   compgen: rebinding("CFW"),
   jobs: rebinding("x"),
-  fc: rebinding("es"),
+  fc: ({ args, state, scope }) => {
+    const origin = { span: args[0]?.span, command: scope.parent };
+    scope.analysis.collector.unknown("program", "fc", "it runs commands from the history", origin);
+    return either(state);
+  },
   ...Object.fromEntries(
     ["type", "umask", "ulimit", "times", "help", "unalias", "disown", "bg", "fg", "caller"].map((name) => [
       name,

@@ -1,13 +1,25 @@
 import type { Function as FunctionNode } from "unbash";
 import type { Field } from "../field.js";
+import { union } from "./possibilities.js";
 import { afterwards, either, type Outcome, type Scope, sharedStdin } from "./scope.js";
-import { forgetVariables, type ShellFunction, type State, union, type Variable, withVariable } from "./state.js";
+import { forgetVariables, type ShellFunction, type State, withVariable } from "./state.js";
 
 export function defineFunction(node: FunctionNode, state: State, { analysis, anchor }: Scope): State {
   const definition = analysis.functions.get(node) ?? { node, anchor, definedIn: state, called: false };
   analysis.functions.set(node, definition);
-  analysis.spend(state.functions.size / 64);
-  return { ...state, functions: new Map(state.functions).set(node.name.value, { definition }) };
+  analysis.spend(state.functions.size / 32);
+  const exported = state.functions.get(node.name.value)?.exported || state.options.has("allexport");
+  const functions = new Map(state.functions).set(node.name.value, { definitions: [definition], exported });
+  return { ...state, functions };
+}
+
+/** The caller's state after the function has ended in `end`. */
+function leave(end: State, caller: State): State {
+  let state: State = { ...end, args: caller.args, hidden: caller.hidden };
+  for (const [name, variable] of end.hidden ?? []) {
+    if (!state.variables.get(name)?.unscoped) state = withVariable(state, name, variable);
+  }
+  return state;
 }
 
 export function callFunction(
@@ -25,26 +37,16 @@ export function callFunction(
     analysis.collector.unknown("program", node.name.text, "the function calls itself", origin);
     return either(forgetVariables(state));
   }
-  const frame = {
-    returns: [] as State[],
-    locals: new Map<string, Variable | undefined>(),
-    stack: [...stack, definition],
-  };
+  const frame = { returns: [] as State[], stack: [...stack, definition] };
   const inner = { ...scope, anchor, frame, loops: undefined, stdin: sharedStdin(scope) };
-  if (node.body.type === "CompoundList") return either(state);
-  const outcome = analysis.walk(node.body, [{ ...state, args }], inner);
-  const states = union(afterwards(outcome), frame.returns).map((end) =>
-    [...frame.locals].reduce<State>((each, [name, before]) => withVariable(each, name, before), {
-      ...end,
-      args: state.args,
-    }),
-  );
+  const outcome = analysis.walk(node.body, [{ ...state, args, hidden: undefined }], inner);
+  const states = union(afterwards(outcome), frame.returns).map((end) => leave(end, state));
   return { ok: states, failed: states, output: frame.returns.length > 0 ? undefined : outcome.output };
 }
 
 /** A function can be called in ways that analysis does not follow, so every body is judged at least once. */
-export function judgeUncalled(scope: Scope): void {
-  for (const definition of scope.analysis.functions.values()) {
-    if (!definition.called) callFunction(definition, undefined, forgetVariables(definition.definedIn), scope);
-  }
+export function judgeUncalled(definition: ShellFunction, scope: Scope): void {
+  // Bash itself calls this one, with the words of any command that it cannot find.
+  if (definition.called && definition.node.name.value !== "command_not_found_handle") return;
+  callFunction(definition, undefined, forgetVariables(definition.definedIn), { ...scope, optional: true });
 }

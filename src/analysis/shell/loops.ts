@@ -1,12 +1,11 @@
 import type { ArithmeticFor, For, Select, While } from "unbash";
 import type { Field } from "../field.js";
-import { setVariable } from "./assignments.js";
 import type { Expansion } from "./pieces.js";
+import { sameState, union, widen } from "./possibilities.js";
 import { afterwards, type Outcome, placeOf, type Scope, type States } from "./scope.js";
-import { type State, sameState, union, widen } from "./state.js";
+import { setVariable } from "./set-variable.js";
+import type { State } from "./state.js";
 import { expandArithmetic, expandWord } from "./words.js";
-
-export type RunList = (list: While["body"], states: States, scope: Scope) => Outcome;
 
 interface Loop {
   /** One round of the body. Returns the states that start the next round. */
@@ -15,14 +14,14 @@ interface Loop {
   finish(states: States): Outcome;
 }
 
-function openLoop(body: While["body"], outer: Scope, run: RunList): Loop {
+function openLoop(body: While["body"], outer: Scope): Loop {
   const jumps = { breaks: [] as State[], continues: [] as State[] };
   const scope = { ...outer, loops: [...(outer.loops ?? []), jumps] };
   let left: States = [];
   return {
     scope,
     round(states) {
-      const ends = afterwards(run(body, states, scope));
+      const ends = afterwards(scope.analysis.walk(body, states, scope));
       left = union(left, jumps.breaks.splice(0));
       return union(ends, jumps.continues.splice(0));
     },
@@ -34,28 +33,31 @@ function openLoop(body: While["body"], outer: Scope, run: RunList): Loop {
 }
 
 /** Repeats a round, making unknown whatever it changes, until nothing more changes. */
-function settle(start: State, round: (state: State) => States): State {
+function settle(start: State, { analysis }: Scope, round: (state: State) => States): State {
+  const effects = (): number => analysis.contents.size + analysis.traps.size + analysis.aliases.size;
   let state = start;
   for (;;) {
+    const before = effects();
     const next = round(state).reduce(widen, state);
-    if (sameState(next, state)) return state;
+    if (sameState(next, state) && effects() === before) return state;
     state = next;
   }
 }
 
-export function runWhile(node: While, start: State, outer: Scope, run: RunList): Outcome {
-  const loop = openLoop(node.body, outer, run);
+export function runWhile(node: While, start: State, outer: Scope): Outcome {
+  const loop = openLoop(node.body, { ...outer, optional: true });
+  const clause = { ...loop.scope, tested: true };
   let ends: States = [];
-  settle(start, (state) => {
-    const tested = afterwards(run(node.clause, [state], loop.scope));
+  settle(start, outer, (state) => {
+    const tested = afterwards(outer.analysis.walk(node.clause, [state], clause));
     ends = tested;
     return loop.round(tested.length > 0 ? tested : [state]);
   });
   return loop.finish(ends);
 }
 
-export function runArithmeticFor(node: ArithmeticFor, start: State, outer: Scope, run: RunList): Outcome {
-  const loop = openLoop(node.body, outer, run);
+export function runArithmeticFor(node: ArithmeticFor, start: State, outer: Scope): Outcome {
+  const loop = openLoop(node.body, { ...outer, optional: true });
   const evaluate = (state: State, ...expressions: ArithmeticFor["test"][]): State => {
     const expansion: Expansion = { state, scope: outer };
     for (const expression of expressions) expandArithmetic(expression, expansion);
@@ -63,18 +65,20 @@ export function runArithmeticFor(node: ArithmeticFor, start: State, outer: Scope
   };
   const first = evaluate(start, node.initialize, node.test, node.update);
   return loop.finish([
-    settle(first, (state) => loop.round([state]).map((end) => evaluate(end, node.update, node.test))),
+    settle(first, outer, (state) => loop.round([state]).map((end) => evaluate(end, node.update, node.test))),
   ]);
 }
 
-export function runFor(node: For | Select, start: State, outer: Scope, run: RunList): Outcome {
+export function runFor(node: For | Select, start: State, outer: Scope): Outcome {
   const expansion: Expansion = { state: start, scope: outer };
   const items = node.wordlist ? node.wordlist.flatMap((word) => expandWord(word, expansion)) : start.args;
-  const loop = openLoop(node.body, outer, run);
+  const certain = node.type === "For" && Boolean(items?.length) && !items?.some((item) => item.unknown?.many);
+  const loop = openLoop(node.body, certain ? outer : { ...outer, optional: true });
   const bind = (state: State, item: Field | undefined): State => {
     const bound: Expansion = { state, scope: outer };
-    // Splitting leaves the known start on the first word only.
-    const value = item?.unknown?.many ? undefined : item;
+    // Splitting leaves the known start on the first word only, but every match of a pattern has it.
+    const match = item?.paths && item.unknown ? { ...item, unknown: { ...item.unknown, many: false } } : undefined;
+    const value = item?.unknown?.many ? match : item;
     setVariable(node.name.value, { items: value && [value], from: item?.from }, placeOf(node.name, outer), bound);
     return bound.state;
   };
@@ -83,10 +87,9 @@ export function runFor(node: For | Select, start: State, outer: Scope, run: RunL
   // A body that never runs is judged all the same.
   for (const item of items?.length ? items : [undefined]) {
     const once = item && !item.unknown?.many && node.type === "For";
-    const bound = states.map((state) => bind(state, item));
     const next = once
-      ? loop.round(bound)
-      : states.map((each) => settle(each, (state) => loop.round([bind(state, item)])));
+      ? loop.round(states.map((state) => bind(state, item)))
+      : states.map((each) => settle(each, outer, (state) => loop.round([bind(state, item)])));
     // After a `break` that is certain, the remaining items are still judged.
     if (next.length > 0) states = next;
   }

@@ -1,37 +1,50 @@
 import { type ParsedScript, parse } from "unbash";
 import type { Field } from "../field.js";
-import { Unreadable } from "../limits.js";
+import { tooDeep, Unreadable } from "../limits.js";
 import { either, type Outcome, placeOf, type Scope } from "./scope.js";
 import { forgetVariables, type State } from "./state.js";
 
-/** The parser returns a partial tree for broken text, in nested scripts too. Judging that would miss commands. */
+/**
+ * The parser returns a partial tree for broken text, so an error anywhere refuses the whole command.
+ * Bash finds an error in text that it is handed (`eval`, `sh -c`) only when it gets there, so the rest is still judged.
+ */
 export function checkSyntax(script: ParsedScript, scope: Scope): void {
   const error = script.errors?.[0];
   if (!error) return;
-  const span = placeOf({ pos: error.pos, end: error.pos + 1 }, scope);
-  throw new Unreadable(/depth|nesting/.test(error.message) ? "limit" : "syntax", error.message, span);
+  if (/depth|nesting/.test(error.message)) throw tooDeep();
+  throw new Unreadable("syntax", error.message, placeOf({ pos: error.pos, end: error.pos + 1 }, scope));
 }
 
-function walkText(code: Field, state: State, scope: Scope): Outcome {
-  scope.analysis.spend(code.text.length / 8);
-  return scope.analysis.walk(parse(code.text), [state], { ...scope, anchor: code.span });
+/** Returns the error if the text is not valid. */
+function walkText(code: Field, state: State, scope: Scope): Outcome | Unreadable {
+  const { spend, scripts, walk } = scope.analysis;
+  spend(code.text.length / 8);
+  const script = scripts.get(code.text) ?? parse(code.text);
+  scripts.set(code.text, script);
+  try {
+    return walk(script, [state], { ...scope, anchor: code.span });
+  } catch (error) {
+    if (error instanceof Unreadable && error.kind === "syntax") return error;
+    throw error;
+  }
 }
 
 /** Judges text that may or may not be what runs, so broken syntax in it proves nothing. */
 export function tryText(code: Field, state: State, scope: Scope): void {
-  try {
-    walkText(code, state, scope);
-  } catch (error) {
-    if (!(error instanceof Unreadable && error.kind === "syntax")) throw error;
-  }
+  walkText(code, state, { ...scope, optional: true });
 }
 
 /** Judges a value that is run as shell code. Of a value that is partly unknown, the known part is judged too. */
 export function runText(code: Field, state: State, scope: Scope): Outcome {
   const { collector } = scope.analysis;
   if (code.from && scope.parent !== undefined) collector.feed(code.from, scope.parent);
-  if (!code.unknown) return walkText(code, state, scope);
   const origin = { span: code.span, command: scope.parent };
+  if (!code.unknown) {
+    const result = walkText(code, state, scope);
+    if (!(result instanceof Unreadable)) return result;
+    collector.unknown("syntax", code.text, result.message, origin);
+    return either(state);
+  }
   collector.unknown("program", code.text, "the shell code is known only at run time", origin);
   if (/^[^$`{]/.test(code.text)) tryText(code, forgetVariables(state), scope);
   return either(forgetVariables(state));

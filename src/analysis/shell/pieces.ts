@@ -2,6 +2,7 @@ import type { Word } from "unbash";
 import type { Span } from "../facts.js";
 import type { Field, Stream } from "../field.js";
 import { escapeWildcard } from "../wildcard.js";
+import { widen } from "./possibilities.js";
 import type { Scope } from "./scope.js";
 import type { State } from "./state.js";
 
@@ -29,6 +30,14 @@ export interface Expansion {
 
 export type ExpandOperand = (word: Word, quoted: boolean) => Piece[];
 
+/** Expands words that the shell may skip, so what they assign becomes unknown. */
+export function perhaps<T>(expansion: Expansion, expand: () => T): T {
+  const before = expansion.state;
+  const result = expand();
+  expansion.state = widen(before, expansion.state);
+  return result;
+}
+
 export function knownPiece(text: string, quoted: boolean, from?: readonly number[]): Piece {
   return { text, kind: quoted ? "quoted" : "bare", from };
 }
@@ -37,23 +46,29 @@ export function unknownPiece(text: string, many: boolean, from?: readonly number
   return { text, kind: "quoted", unknown: { prefix, many }, from };
 }
 
+/** An integer that is known only at run time. Only a changed `IFS` can split one. */
+export function numberPiece(text: string, splits: boolean): Piece {
+  return { text, kind: "quoted", unknown: { prefix: "", many: splits, number: !splits } };
+}
+
 /** Joins pieces into one field, with no splitting and no globbing. */
 export function joinPieces(pieces: readonly Piece[], span: Span): Field {
   const field: Field = { text: "", span };
-  let from: number[] | undefined;
+  let from: Set<number> | undefined;
   for (const piece of pieces) {
     if (piece.unknown) {
       field.unknown ??= { prefix: field.text + piece.unknown.prefix, many: false };
       field.unknown.many ||= piece.unknown.many;
     }
     field.text += piece.kind === "break" ? " " : piece.text;
-    for (const index of piece.from ?? []) {
-      from ??= [];
-      from.push(index);
+    if (piece.from) {
+      from ??= new Set();
+      for (const index of piece.from) from.add(index);
     }
     if (piece.content) field.content = piece.content;
   }
-  if (from) field.from = from;
+  if (from) field.from = [...from];
+  if (field.unknown && pieces.length === 1 && pieces[0]?.unknown?.number) field.unknown.number = true;
   return field;
 }
 
@@ -72,8 +87,10 @@ export function splitPieces(pieces: readonly Piece[], ifs: string | undefined): 
     word = [];
   };
   for (const piece of pieces) {
-    if (piece.kind === "break") finish();
-    else if (piece.kind !== "bare") word.push(piece);
+    if (piece.kind === "break") {
+      afterSpace = false;
+      finish();
+    } else if (piece.kind !== "bare") word.push(piece);
     else if (ifs === undefined) word.push(unknownPiece(piece.text, true, piece.from));
     else {
       let start = 0;

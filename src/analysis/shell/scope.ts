@@ -1,11 +1,12 @@
-import type { Function as FunctionNode, ParsedScript, Statement } from "unbash";
+import type { CompoundList, Function as FunctionNode, ParsedScript, Statement } from "unbash";
 import type { Collector } from "../collector.js";
 import type { Span } from "../facts.js";
 import type { Field, Stream } from "../field.js";
 import type { Spend } from "../limits.js";
 import type { Overlay } from "../overlay.js";
 import type { ProgramTable } from "../programs/program-table.js";
-import { type ShellFunction, type State, union, type Variable } from "./state.js";
+import { union } from "./possibilities.js";
+import type { ShellFunction, State } from "./state.js";
 
 export type States = readonly State[];
 
@@ -17,6 +18,15 @@ export interface Outcome {
   output?: string;
 }
 
+export interface Trap {
+  handler: Field;
+  /** Runs only as its own shell ends. */
+  atExit: boolean;
+  scope: Scope;
+  /** The states in which it could run. */
+  states: States;
+}
+
 /** What one analysis shares. The grammar is recursive, so its entry points are here rather than imported. */
 export interface Analysis {
   collector: Collector;
@@ -26,7 +36,15 @@ export interface Analysis {
   /** What the command has put in files so far, by canonical path. */
   contents: Map<string, Stream>;
   functions: Map<FunctionNode, ShellFunction>;
-  walk(node: Statement["command"] | ParsedScript, states: States, scope: Scope): Outcome;
+  traps: Map<string, Trap>;
+  aliases: Set<string>;
+  /** Text that is run more than once is parsed once, so that it defines the same functions each time. */
+  scripts: Map<string, ParsedScript>;
+  /** How many more times a command may be judged in a further state. After that, states fold into one. */
+  forks: number;
+  /** The command's text holds something shaped like `a[$(cmd)]`. */
+  hasSubscriptCode(): boolean;
+  walk(node: Statement["command"] | ParsedScript | CompoundList, states: States, scope: Scope): Outcome;
   /** Judges an argv as a program, passing by functions and built-ins. */
   launch(argv: readonly Field[], state: State, scope: Scope): Outcome;
 }
@@ -44,7 +62,13 @@ export interface Scope {
   /** The enclosing loops, innermost last, with the states that jump to their end or their next round. */
   loops?: readonly { breaks: State[]; continues: State[] }[];
   /** The function call or sourced text being run. */
-  frame?: { returns: State[]; locals: Map<string, Variable | undefined>; stack: readonly ShellFunction[] };
+  frame?: { returns: State[]; stack: readonly ShellFunction[] };
+  /** The handlers that this shell has set or inherited. */
+  traps: Set<Trap>;
+  /** A failure here does not end the shell under `set -e`. */
+  tested?: boolean;
+  /** Later code can run without this code having run. */
+  optional?: boolean;
 }
 
 export function either(state: State, output?: string): Outcome {
@@ -71,8 +95,10 @@ export function placeOf(node: { pos: number; end: number }, scope: Scope): Span 
 
 /** A scope for code whose `break`, `return` and `local` cannot reach the code around it. */
 export function subshell(scope: Scope, changes?: Partial<Scope>): Scope {
-  const frame = scope.frame && { returns: [], locals: new Map(), stack: scope.frame.stack };
-  return { ...scope, loops: undefined, frame, ...changes };
+  const frame = scope.frame && { returns: [], stack: scope.frame.stack };
+  const traps = new Set<Trap>();
+  for (const trap of scope.traps) if (!trap.atExit) traps.add(trap);
+  return { ...scope, loops: undefined, frame, traps, ...changes };
 }
 
 /** Several commands may share one stdin, and then what each of them reads is not known. */

@@ -1,61 +1,95 @@
-import type { Command } from "unbash";
-import { type Field, unknownField } from "../field.js";
-import { expandAssignment, setVariable } from "./assignments.js";
+import type { Assignment, Command } from "unbash";
+import { type Field, knownStart, unknownField } from "../field.js";
+import { expandAssignment } from "./assignments.js";
 import type { Argument } from "./builtin.js";
 import { dispatch } from "./dispatch.js";
 import type { Expansion } from "./pieces.js";
+import { union } from "./possibilities.js";
 import { expandRedirects } from "./redirects.js";
 import { anyOf, either, type Outcome, placeOf, type Scope } from "./scope.js";
+import { setVariable } from "./set-variable.js";
 import { type State, withVariable } from "./state.js";
 import { expandWord } from "./words.js";
 
-function expandArguments(node: Command, expansion: Expansion): Argument[] {
-  const words = node.name ? [node.name, ...node.args] : node.args;
-  return words.flatMap((word): Argument[] => {
-    if (word.type === "Word") return expandWord(word, expansion);
-    const value = expandAssignment(word, expansion);
-    const span = placeOf(word, expansion.scope);
-    const [only] = value.items ?? [];
-    const plain = only && !only.unknown && word.value.type === "Word" && !word.append;
-    const field: Field = plain
-      ? { text: `${word.name}=${only.text}`, span }
-      : unknownField(word.text, span, false, word.name);
-    return [{ ...field, from: value.from, assignment: { name: word.name, value } }];
-  });
+/** In a POSIX shell, and for some of these in bash, an assignment before the command outlives it. */
+const KEEPS_ASSIGNMENTS =
+  /^(?:[.:]|break|continue|eval|exec|export|readonly|declare|typeset|local|return|set|shift|source|times|trap|unset)$/;
+
+function declaration(node: Assignment, expansion: Expansion): Argument[] {
+  const { name, value: word } = node;
+  const span = placeOf(node, expansion.scope);
+  const expanded = expandAssignment(node, expansion);
+  // Unlike a plain assignment, `export x={a,b}` expands its braces.
+  const braced = word.type === "Word" && word.parts?.some((part) => part.type === "BraceExpansion");
+  const value = braced ? { ...expanded, items: undefined } : expanded;
+  const [only] = value.items ?? [];
+  const plain = only && word.type === "Word" && !node.append;
+  const field: Field =
+    plain && !only.unknown
+      ? { text: `${name}=${only.text}`, span }
+      : unknownField(node.text, span, false, plain ? `${name}=${knownStart(only)}` : name);
+  return [{ ...field, from: value.from, assignment: { name, value } }];
+}
+
+function expandArguments({ name, args }: Command, expansion: Expansion): Argument[] {
+  const argv: Argument[] = name ? expandWord(name, expansion, true) : [];
+  for (const word of args) {
+    const fields = word.type === "Word" ? expandWord(word, expansion, argv.length === 0) : declaration(word, expansion);
+    for (const field of fields) argv.push(field);
+  }
+  return argv;
+}
+
+function assignAll(assignments: readonly Assignment[], exported: boolean, expansion: Expansion): void {
+  for (const node of assignments) {
+    const value = expandAssignment(node, expansion);
+    const given = exported
+      ? { items: value.array ? undefined : value.items?.slice(0, 1), exported, from: value.from }
+      : value;
+    setVariable(node.name, given, placeOf(node, expansion.scope), expansion);
+  }
+}
+
+/** Takes back the assignments that were for one command only. */
+function restorer(names: readonly string[], before: State, during: State, kept: boolean): (end: State) => State {
+  return (end) =>
+    names.reduce((state, name) => {
+      const now = end.variables.get(name);
+      const untouched = !kept && now === during.variables.get(name);
+      return withVariable(state, name, untouched ? before.variables.get(name) : { ...now, items: undefined });
+    }, end);
 }
 
 function run(node: Command, expansion: Expansion): Outcome {
   const { scope } = expansion;
   const argv = expandArguments(node, expansion);
+  const assignments = node.prefix.filter((each) => each.type === "Assignment");
+  const [first] = argv;
+  if (!first) assignAll(assignments, false, expansion);
   const redirects = node.redirects.length > 0 ? expandRedirects(node.redirects, expansion) : undefined;
   const before = expansion.state;
-  const assignments = node.prefix.filter((each) => each.type === "Assignment");
-  for (const assignment of assignments) {
-    const value = expandAssignment(assignment, expansion);
-    setVariable(
-      assignment.name,
-      argv.length > 0 ? { ...value, exported: true } : value,
-      placeOf(assignment, scope),
-      expansion,
-    );
-  }
+  if (first) assignAll(assignments, true, expansion);
 
   const writers = new Set<number>();
   const stdin = redirects?.stdin ?? scope.stdin;
-  const outcome =
-    argv.length > 0 ? dispatch(argv, expansion.state, { ...scope, stdin, writers }) : either(expansion.state);
+  let { ok, failed, output } = first
+    ? dispatch(argv, expansion.state, { ...scope, stdin, writers })
+    : either(before, redirects ? undefined : "");
   const from = [...writers];
   // Output sent elsewhere can come back through `2>&1` or `/dev/stdout`, so its writers still count.
   for (const writer of from) scope.writers.add(writer);
-  redirects?.report(from[0], { from, text: outcome.output });
+  redirects?.report(from[0], { from, text: output });
   for (const reader of expansion.readers ?? []) reader({ from });
 
-  const silent = argv.length === 0 && !redirects;
-  const output = silent ? "" : redirects?.diverted ? undefined : outcome.output;
-  if (argv.length === 0 || assignments.length === 0) return { ok: outcome.ok, failed: outcome.failed, output };
-  const restore = (state: State): State =>
-    assignments.reduce((each, { name }) => withVariable(each, name, before.variables.get(name)), state);
-  return { ok: outcome.ok.map(restore), failed: outcome.failed.map(restore), output };
+  if (first && assignments.length > 0) {
+    const names = assignments.map(({ name }) => name);
+    const restore = restorer(names, before, expansion.state, KEEPS_ASSIGNMENTS.test(first.text));
+    const same = failed === ok;
+    ok = ok.map(restore);
+    failed = same ? ok : failed.map(restore);
+  }
+  if (redirects?.mayFail) failed = union(failed, [before]);
+  return { ok, failed, output: redirects?.diverted ? undefined : output };
 }
 
 export function runSimpleCommand(node: Command, state: State, scope: Scope): Outcome {

@@ -2,15 +2,19 @@ import type { Function as FunctionNode } from "unbash";
 import type { Span } from "../facts.js";
 import type { Field } from "../field.js";
 
-const MAX_VARIABLES = 256;
-const MAX_STATES = 16;
+/** Every assignment copies the table, so its size bounds the cost of one. */
+export const MAX_VARIABLES = 128;
 
 export interface Variable {
   /** One item for a plain value and none when unset. Undefined when not even the number of items is known. */
   items: readonly Field[] | undefined;
   exported?: boolean;
+  /** Arrays are never passed on to programs. */
+  array?: boolean;
   /** Read-only, or with an attribute that rewrites what is assigned. */
   special?: boolean;
+  /** Changed behind a `local` of the same name, so returning from the function does not restore it. */
+  unscoped?: boolean;
   from?: readonly number[];
 }
 
@@ -22,46 +26,87 @@ export interface ShellFunction {
   called: boolean;
 }
 
+/** What a name may stand for. `undefined` among the definitions means that it may be no function at all. */
+export interface Binding {
+  definitions: readonly (ShellFunction | undefined)[];
+  exported?: boolean;
+}
+
 /** One possibility for what the shell knows at a point. States are immutable, so branches share them. */
 export interface State {
   readonly cwd: string | undefined;
   /** A variable that is not here is unknown. */
   readonly variables: ReadonlyMap<string, Variable>;
-  readonly functions: ReadonlyMap<string, { definition: ShellFunction; exported?: boolean }>;
+  readonly functions: ReadonlyMap<string, Binding>;
   readonly args: readonly Field[] | undefined;
   /** `$0` */
   readonly name?: Field;
+  /** What the running function's `local` variables hide. */
+  readonly hidden?: ReadonlyMap<string, Variable>;
   readonly folders: readonly (string | undefined)[];
-  /** Shell options that are on. `opaque` means that no variable can be tracked any more. */
+  /** Shell options that are on. `uncertain` means that any other may be on or off. */
   readonly options: ReadonlySet<string>;
 }
+
+export const UNKNOWN: Variable = { items: undefined };
+export const DEFAULT_IFS = " \t\n";
 
 export function knownValue(text: string): Variable {
   return { items: [{ text, span: [0, 0] }] };
 }
 
 /** What every new shell sets for itself. */
-export const SHELL_DEFAULTS: readonly [string, Variable][] = [["IFS", knownValue(" \t\n")]];
+export const SHELL_DEFAULTS: readonly [string, Variable][] = [["IFS", knownValue(DEFAULT_IFS)]];
 
 export function initialState(cwd: string, home: string): State {
-  const variables = new Map([...SHELL_DEFAULTS, ["HOME", knownValue(home)], ["CDPATH", { items: [] }]]);
-  return { cwd, variables, functions: new Map(), args: undefined, folders: [], options: new Set() };
+  const variables = new Map(SHELL_DEFAULTS).set("HOME", knownValue(home)).set("CDPATH", { items: [] });
+  return {
+    cwd,
+    variables,
+    functions: new Map(),
+    args: undefined,
+    name: undefined,
+    hidden: undefined,
+    folders: [],
+    options: new Set(),
+  };
+}
+
+/** Parameters whose value the shell changes by itself, and which are always one number. */
+export function isNumeric(name: string): boolean {
+  return /^(?:[?$!#]|S?RANDOM|SECONDS|LINENO|BASHPID|PPID|E?UID|EPOCHSECONDS|OPTIND|HISTCMD|SHLVL)$/.test(name);
+}
+
+function isAmbient(name: string): boolean {
+  return name === "HOME" || name === "IFS" || name === "CDPATH";
+}
+
+/** Past the table's size, the oldest plain variable becomes unknown. */
+export function makeRoom(variables: Map<string, Variable>): Map<string, Variable> {
+  for (const [name, { exported, special }] of variables) {
+    if (variables.size <= MAX_VARIABLES) break;
+    if (!exported && !special && !isAmbient(name)) variables.delete(name);
+  }
+  return variables;
 }
 
 export function withVariable(state: State, name: string, variable: Variable | undefined): State {
+  const present = state.variables.has(name);
+  if (!present && (!variable || state.variables.size > MAX_VARIABLES)) return state;
   const variables = new Map(state.variables);
-  const full = variables.size >= MAX_VARIABLES && !variables.has(name);
-  if (variable && !full && !state.options.has("opaque")) variables.set(name, variable);
-  else if (!variables.delete(name)) return state;
+  if (variable) makeRoom(variables.set(name, variable));
+  else variables.delete(name);
   return { ...state, variables };
 }
 
 /** Assigns, and keeps the variable's attributes. */
 export function assign(state: State, name: string, value: Variable): State {
   const before = state.variables.get(name);
-  const exported = value.exported ?? (before?.exported || state.options.has("allexport"));
-  if (before?.special) return withVariable(state, name, { items: undefined, special: true, exported });
-  return withVariable(state, name, { ...value, exported });
+  const array = value.array || before?.array;
+  const exported = value.exported ?? (!array && (before?.exported || state.options.has("allexport")));
+  const items = before?.special ? undefined : value.items;
+  const { special, unscoped } = before ?? UNKNOWN;
+  return withVariable(state, name, { items, exported, array, special, unscoped, from: value.from });
 }
 
 export function withOption(state: State, option: string, on: boolean): State {
@@ -72,72 +117,12 @@ export function withOption(state: State, option: string, on: boolean): State {
   return { ...state, options };
 }
 
-/** After code that analysis could not read, any variable may have changed. Scripts leave these few alone. */
+/** After code that analysis could not read, any value may have changed. Scripts leave the ambient few alone. */
 export function forgetVariables(state: State): State {
-  const kept = [...state.variables].filter(([name]) => name === "HOME" || name === "IFS" || name === "CDPATH");
-  return { ...state, variables: new Map(kept) };
-}
-
-function sameFields(a: readonly Field[] | undefined, b: readonly Field[] | undefined): boolean {
-  if (a === b || !a || !b) return a === b;
-  return a.length === b.length && a.every((each, i) => each.text === b[i]?.text && !each.unknown === !b[i].unknown);
-}
-
-function sameVariable(a: Variable, b: Variable | undefined): boolean {
-  if (a === b || !b) return a === b;
-  const sameSources = (a.from?.length ?? 0) === (b.from?.length ?? 0);
-  return sameFields(a.items, b.items) && !a.exported === !b.exported && !a.special === !b.special && sameSources;
-}
-
-function sameMap<T>(a: ReadonlyMap<string, T>, b: ReadonlyMap<string, T>, same: (x: T, y?: T) => boolean): boolean {
-  if (a === b) return true;
-  if (a.size !== b.size) return false;
-  for (const [name, value] of a) if (!same(value, b.get(name))) return false;
-  return true;
-}
-
-export function sameState(a: State, b: State): boolean {
-  return (
-    a === b ||
-    (a.cwd === b.cwd &&
-      sameMap(a.variables, b.variables, sameVariable) &&
-      sameMap(a.functions, b.functions, (x, y) => x.definition === y?.definition) &&
-      sameFields(a.args, b.args) &&
-      a.folders.join("\0") === b.folders.join("\0") &&
-      a.options.size === b.options.size &&
-      [...a.options].every((option) => b.options.has(option)))
-  );
-}
-
-/** One state that covers both: whatever they disagree on is unknown. */
-export function widen(a: State, b: State): State {
-  if (sameState(a, b)) return a;
   const variables = new Map<string, Variable>();
-  for (const name of new Set([...a.variables.keys(), ...b.variables.keys()])) {
-    const [x, y] = [a.variables.get(name), b.variables.get(name)];
-    const from = [...new Set([...(x?.from ?? []), ...(y?.from ?? [])])];
-    const either = { items: undefined, exported: x?.exported || y?.exported, special: x?.special || y?.special, from };
-    if (variables.size < MAX_VARIABLES) variables.set(name, x && sameVariable(x, y) ? x : either);
+  for (const [name, variable] of state.variables) {
+    if (isAmbient(name)) variables.set(name, variable);
+    else if (variable.exported || variable.special) variables.set(name, { ...variable, items: undefined });
   }
-  const functions = new Map([...a.functions].filter(([name, f]) => b.functions.get(name)?.definition === f.definition));
-  // Calls to a function that only some possibilities have are no longer followed.
-  for (const [name, { definition }] of [...a.functions, ...b.functions]) definition.called &&= functions.has(name);
-  const sameOptions = [...a.options].sort().join() === [...b.options].sort().join();
-  return {
-    cwd: a.cwd === b.cwd ? a.cwd : undefined,
-    variables,
-    functions,
-    args: sameFields(a.args, b.args) ? a.args : undefined,
-    folders: a.folders.join("\0") === b.folders.join("\0") ? a.folders : [undefined],
-    options: sameOptions ? a.options : new Set([...a.options, ...b.options, "uncertain"]),
-  };
-}
-
-/** The distinct possibilities. Past a handful they fold into one, which keeps analysis linear. */
-export function union(first: readonly State[], second: readonly State[]): readonly State[] {
-  if (first === second || second.length === 0) return first;
-  if (first.length === 0 && second.length === 1) return second;
-  const states = [...first];
-  for (const state of second) if (!states.some((each) => sameState(each, state))) states.push(state);
-  return states.length > MAX_STATES ? [states.reduce(widen)] : states;
+  return { ...state, variables };
 }

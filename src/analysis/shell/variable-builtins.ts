@@ -1,10 +1,10 @@
-import { dropStart, type Field, knownStart } from "../field.js";
+import { dropStart, type Field, knownStart, unknownField } from "../field.js";
 import { checkEvaluated, evaluateArithmeticText } from "./arithmetic.js";
-import { setVariable } from "./assignments.js";
 import { type Argument, type Builtin, type BuiltinCall, builtinOptions } from "./builtin.js";
 import type { Expansion } from "./pieces.js";
 import { either } from "./scope.js";
-import { forgetVariables, type State, type Variable, withOption, withVariable } from "./state.js";
+import { checkRoom, setVariable } from "./set-variable.js";
+import { type Binding, forgetVariables, type State, UNKNOWN, type Variable, withVariable } from "./state.js";
 
 const NAME = /^[A-Za-z_]\w*/;
 
@@ -12,10 +12,8 @@ const NAME = /^[A-Za-z_]\w*/;
 function nameOf(field: Argument, expansion: Expansion): string | undefined {
   if (field.assignment) return field.assignment.name;
   const start = knownStart(field);
-  checkEvaluated(
-    { text: field.unknown ? start : field.text.replace(/\]?\+?=(?!\().*/s, ""), span: field.span },
-    expansion,
-  );
+  const subscript = /^\w+(\[.*\])(?:\+?=|$)/s.exec(field.text)?.[1];
+  if (subscript) evaluateArithmeticText({ ...field, text: subscript }, expansion);
   if (!field.unknown || (/^\w+=/.test(start) && !field.unknown.many)) return NAME.exec(start)?.[0];
   const origin = { span: field.span, command: expansion.scope.parent };
   expansion.scope.analysis.collector.unknown("code", field.text, "it can set any variable, such as PATH", origin);
@@ -30,7 +28,9 @@ export function fill(names: readonly (Field | undefined)[], { state, scope }: Bu
     const name = field && nameOf(field, expansion);
     const from = scope.parent === undefined ? [] : [scope.parent];
     const items =
-      text !== undefined && name === field?.text ? [{ text, span: field?.span ?? [0, 0], from }] : undefined;
+      text !== undefined && name && name === field?.text && !state.variables.get(name)?.array
+        ? [{ text, span: field?.span ?? [0, 0], from }]
+        : undefined;
     if (name) setVariable(name, { items, from }, field.span, expansion);
   }
   return expansion.state;
@@ -43,60 +43,104 @@ function valueIn(arg: Argument, name: string): Variable | undefined {
   return { items: plain ? [dropStart(arg, name.length + 1)] : undefined, from: arg.from };
 }
 
-function markFunctions(state: State, names: readonly Field[], exported: boolean): State {
+function changeFunctions(
+  state: State,
+  names: readonly Field[],
+  change: (found: Binding) => Binding | undefined,
+): State {
+  const all = names.some((name) => name.unknown);
+  const named = all ? [...state.functions.keys()] : names.map(({ text }) => text);
+  if (!named.some((name) => state.functions.has(name))) return state;
   const functions = new Map(state.functions);
-  for (const { text } of names) {
-    const found = functions.get(text);
-    if (found && exported) functions.set(text, { ...found, exported });
-    else if (!exported) functions.delete(text);
+  for (const name of named) {
+    const found = functions.get(name);
+    const changed = found && change(found);
+    if (changed) functions.set(name, changed);
+    else functions.delete(name);
   }
   return { ...state, functions };
 }
 
+function perhapsUnbound(binding: Binding): Binding {
+  return { ...binding, definitions: [...new Set([...binding.definitions, undefined])] };
+}
+
 const declare: Builtin = ({ name: builtin, args, state, scope }) => {
   const { letters, operands } = builtinOptions(args);
-  const exported = (builtin === "export" && !letters.has("n")) || letters.has("x");
-  if (letters.has("f") || letters.has("F")) return either(exported ? markFunctions(state, operands, true) : state);
-  if (letters.has("p")) return either(state);
+  const origin = { command: scope.parent, span: args[0]?.span };
+  const removes = args.some((arg) => arg.text.startsWith("+")) || (builtin === "export" && letters.has("n"));
+  const exported = !removes && (builtin === "export" || letters.has("x"));
+  if (letters.has("f") || letters.has("F")) {
+    if (letters.has("r") || builtin === "readonly") {
+      scope.analysis.collector.unknown("code", builtin, "a read-only function outlasts its redefinition", origin);
+    }
+    const mark = (found: Binding): Binding => (removes ? perhapsUnbound(found) : { ...found, exported });
+    return either(exported || removes ? changeFunctions(state, operands, mark) : state);
+  }
+  const scoped = builtin !== "export" && builtin !== "readonly";
+  if (letters.has("p") && scoped) return either(state);
+  if (letters.has("n") && scoped) {
+    scope.analysis.collector.unknown("code", builtin, "through a reference, any variable can be set", origin);
+    return either(forgetVariables(state));
+  }
   const expansion: Expansion = { state, scope };
-  // Through a name reference, an assignment to one variable changes another.
-  const reference = letters.has("n") && builtin !== "export";
-  if (reference) expansion.state = withOption(forgetVariables(state), "opaque", true);
-  const local = builtin !== "export" && builtin !== "readonly" && !letters.has("g") ? scope.frame?.locals : undefined;
-  const rewritten = [..."iluAc"].some((letter) => letters.has(letter));
+  const inFunction = Boolean(scope.frame?.stack.length);
+  const unscoped = scoped && inFunction && letters.has("g");
+  const local = scoped && inFunction && !unscoped;
+  const rewritten = unscoped || [..."iluAc"].some((letter) => letters.has(letter));
 
   for (const arg of operands) {
     const name = nameOf(arg, expansion);
     if (!name) continue;
-    const before = expansion.state.variables.get(name);
-    if (local && !local.has(name)) local.set(name, before);
-    const value = valueIn(arg, name);
+    const before = expansion.state.variables.get(name) ?? UNKNOWN;
+    const fresh = local && !expansion.state.hidden?.has(name);
+    if (fresh) expansion.state = { ...expansion.state, hidden: new Map(expansion.state.hidden).set(name, before) };
+    scope.analysis.spend((expansion.state.hidden?.size ?? 0) / 32);
+    const value = valueIn(arg, name) ?? (fresh ? UNKNOWN : undefined);
     const first = value?.items?.[0];
-    if (first && letters.has("i")) evaluateArithmeticText(first, expansion);
-    if (first && reference) fill([first], { name: builtin, args, state, scope });
+    // Bash parses a quoted `(…)` again when it is given to an array.
+    const reparsed = !value?.array && /^[^=]*=\(/.test(knownStart(arg));
+    if (reparsed) checkEvaluated(arg, scope);
+    if (value && letters.has("i")) evaluateArithmeticText(first ?? unknownField(name, arg.span), expansion);
     if (value) setVariable(name, value, arg.span, expansion);
-    const now = expansion.state.variables.get(name);
-    // `local` outside a function fails and assigns nothing.
-    const lost = rewritten || (local && !value) || (builtin === "local" && !scope.frame);
+    const now = expansion.state.variables.get(name) ?? UNKNOWN;
+    // `local` outside a function fails, and a new local array starts empty.
+    const lost =
+      rewritten || reparsed || (builtin === "local" && !inFunction) || (fresh && before.array && !value?.array);
+    const array = now.array || letters.has("a") || letters.has("A");
     expansion.state = withVariable(expansion.state, name, {
       ...now,
-      items: lost ? undefined : now?.items,
-      exported: exported || (now?.exported && !letters.has("n")),
-      special: now?.special || rewritten || builtin === "readonly" || letters.has("r"),
+      items: lost ? undefined : now.items,
+      array,
+      exported: !array && (exported || (now.exported && !removes)),
+      special: now.special || rewritten || builtin === "readonly" || letters.has("r"),
+      unscoped: now.unscoped || unscoped,
     });
+    checkRoom(name, arg.span, expansion);
   }
-  return either(expansion.state, operands.length > 0 ? "" : undefined);
+  return either(expansion.state, operands.length > 0 && !letters.has("p") ? "" : undefined);
 };
 
 const unset: Builtin = ({ args, state, scope }) => {
   const { letters, operands } = builtinOptions(args);
-  const expansion: Expansion = { state: letters.has("v") ? state : markFunctions(state, operands, false), scope };
-  if (operands.some((arg) => arg.unknown)) expansion.state = { ...expansion.state, functions: new Map() };
+  const sure = letters.has("f") && !operands.some((arg) => arg.unknown);
+  // Without an option, a function goes only if there is no variable of its name.
+  const unbound = changeFunctions(state, letters.has("v") ? [] : operands, sure ? () => undefined : perhapsUnbound);
+  const expansion: Expansion = { state: unbound, scope };
+  scope.analysis.spend(state.functions.size / 32);
   for (const arg of letters.has("f") ? [] : operands) {
     const name = nameOf(arg, expansion);
+    if (!name) continue;
+    // Without `PATH`, programs are looked for in the working folder.
+    if (name === "PATH") setVariable(name, UNKNOWN, arg.span, expansion);
+    const before = expansion.state.variables.get(name);
     // Inside a function, unsetting can uncover a caller's variable of the same name.
-    const gone = arg.text === name && !scope.frame && !state.variables.get(name)?.special;
-    if (name) expansion.state = withVariable(expansion.state, name, { items: gone ? [] : undefined });
+    const after: Variable = scope.frame?.stack.length
+      ? { ...before, items: undefined, special: true, unscoped: true }
+      : arg.text !== name || before?.special || letters.has("n")
+        ? { ...before, items: undefined }
+        : { items: [] };
+    expansion.state = withVariable(expansion.state, name, after);
   }
   return either(expansion.state, "");
 };
@@ -123,53 +167,9 @@ const arithmetic: Builtin = ({ args, state, scope }) => {
 
 const test: Builtin = ({ args, state, scope }) => {
   args.forEach((arg, i) => {
-    if (args[i - 1]?.text === "-v") checkEvaluated(arg, { scope });
+    if (args[i - 1]?.text === "-v") checkEvaluated(arg, scope);
   });
   return either(state, "");
-};
-
-const shift: Builtin = ({ args, state }) => {
-  const count = Number(args[0]?.text ?? 1);
-  const certain = count >= 0 && state.args?.slice(0, count).every((arg) => !arg.unknown?.many);
-  if (certain && count > (state.args?.length ?? 0)) return either(state, "");
-  return either({ ...state, args: certain ? state.args?.slice(count) : undefined }, "");
-};
-
-const SET_LETTERS = new Map([
-  ["f", "noglob"],
-  ["a", "allexport"],
-  ["P", "physical"],
-  ["k", "keyword"],
-  ["B", "braceexpand"],
-]);
-
-const set: Builtin = ({ args, state: initial, scope }) => {
-  let state = initial;
-  for (let at = 0, arg = args[0]; arg; arg = args[++at]) {
-    if (arg.unknown) return either(withOption({ ...state, args: undefined }, "uncertain", true));
-    if (!/^[-+]./.test(arg.text) || arg.text === "--") {
-      return either({ ...state, args: args.slice(/^--?$/.test(arg.text) ? at + 1 : at) }, "");
-    }
-    for (const letter of arg.text.slice(1)) {
-      const option = letter === "o" ? args[++at]?.text : SET_LETTERS.get(letter);
-      if (!option || ![...SET_LETTERS.values()].includes(option)) continue;
-      state = withOption(state, option, arg.text[0] === "-");
-      if (option !== "keyword" && option !== "braceexpand") continue;
-      scope.analysis.collector.unknown("program", arg.text, "it changes how later words are read", { span: arg.span });
-    }
-  }
-  return either(state);
-};
-
-const shopt: Builtin = (call) => {
-  const { letters, operands } = builtinOptions(call.args);
-  const on = letters.has("s");
-  if (!on && !letters.has("u")) return either(call.state);
-  if (letters.has("o"))
-    return set({ ...call, args: operands.flatMap((arg) => [{ ...arg, text: on ? "-o" : "+o" }, arg]) });
-  const apply = (state: State, arg: Field): State =>
-    withOption(state, arg.unknown ? "uncertain" : arg.text, on || !!arg.unknown);
-  return either(operands.slice(0, 64).reduce(apply, call.state), "");
 };
 
 export const VARIABLE_BUILTINS: Record<string, Builtin> = {
@@ -187,7 +187,4 @@ export const VARIABLE_BUILTINS: Record<string, Builtin> = {
   let: arithmetic,
   test,
   "[": test,
-  shift,
-  set,
-  shopt,
 };

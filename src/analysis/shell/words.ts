@@ -1,16 +1,20 @@
 import { type ArithmeticExpression, type ParsedScript, parse, type Word, type WordPart } from "unbash";
 import type { Field, Stream } from "../field.js";
-import { Unreadable } from "../limits.js";
-import { evaluateArithmetic } from "./arithmetic.js";
+import { deeper, Unreadable } from "../limits.js";
+import { checkEvaluated, evaluateArithmetic } from "./arithmetic.js";
 import { expandBraces } from "./braces.js";
-import { expandGlob } from "./globs.js";
-import { expandParameter, expandSimple, knownText } from "./parameters.js";
-import { type Expansion, joinPieces, knownPiece, type Piece, patternOf, splitPieces, unknownPiece } from "./pieces.js";
-import { placeOf, sharedStdin, subshell } from "./scope.js";
+import { expandPathnames } from "./globs.js";
+import { expandParameter, expandSimple, integerPiece, knownText, separators } from "./parameters.js";
+import { checkSyntax } from "./parse.js";
+import { type Expansion, joinPieces, knownPiece, type Piece, perhaps, splitPieces, unknownPiece } from "./pieces.js";
+import { widen } from "./possibilities.js";
+import { afterwards, placeOf, sharedStdin, subshell } from "./scope.js";
 
 const TILDE = /^([A-Za-z_]\w*=)?~([^/:\\]*)(?=[/:]|$)/;
 
-type Place = { pos: number; end: number };
+const PLAIN = /^[\w./,:=+@%-]+$/;
+
+type Place = { pos: number; end: number; text?: string };
 
 /** Judges the script of a substitution and returns what it prints. */
 function substitute(script: ParsedScript | undefined, at: Place, expansion: Expansion, stdin?: Stream): Stream {
@@ -18,23 +22,44 @@ function substitute(script: ParsedScript | undefined, at: Place, expansion: Expa
   if (!script) throw new Unreadable("syntax", "a substitution could not be parsed", placeOf(at, scope));
   const writers = new Set<number>();
   const anchor = script.source === undefined ? scope.anchor : placeOf(at, scope);
-  const inner = subshell(scope, { writers, anchor, stdin: stdin ?? sharedStdin(scope) });
-  return { text: scope.analysis.walk(script, [state], inner).output, from: [...writers] };
+  const inner = subshell(scope, { writers, anchor, stdin: stdin ?? sharedStdin(scope), tested: true });
+  const outcome = scope.analysis.walk(script, [state], inner);
+  // `${ cmd; }` runs in the shell itself.
+  if (at.text?.startsWith("${")) expansion.state = afterwards(outcome).reduce(widen, state);
+  return { text: outcome.output, from: [...writers] };
 }
 
 export function expandArithmetic(expression: ArithmeticExpression | undefined, expansion: Expansion): void {
   evaluateArithmetic(expression, expansion, {
-    parts: (parts) => joinPieces(expandParts(parts, true, expansion), [0, 0]),
+    parts: (parts) =>
+      joinPieces(
+        perhaps(expansion, () => expandParts(parts, true, expansion)),
+        [0, 0],
+      ),
     script: (script, at) => substitute(script, at, expansion),
   });
+}
+
+/** In a here-document or in arithmetic, single quotes are plain text and what they hold is expanded. */
+function ineffectiveQuotes(part: Place & { text: string; value: string }, { scope }: Expansion): Piece[] {
+  checkEvaluated({ text: part.value, span: placeOf(part, scope) }, scope);
+  return [/[$`\\"]/.test(part.text) ? unknownPiece(part.text, false) : knownPiece(part.text, true)];
 }
 
 function expandPart(part: WordPart, quoted: boolean, expansion: Expansion): Piece[] {
   switch (part.type) {
     case "Literal":
+      // A bracket can pair up with one that an expansion brings.
+      return [
+        {
+          text: part.value,
+          kind: !quoted && /^[^\\]*$/.test(part.text) && /[[\]]/.test(part.text) ? "glob" : "quoted",
+        },
+      ];
     case "SingleQuoted":
-      return [knownPiece(part.value, true)];
+      return quoted ? ineffectiveQuotes(part, expansion) : [knownPiece(part.value, true)];
     case "AnsiCQuoted":
+      if (quoted) return ineffectiveQuotes(part, expansion);
       return [knownPiece(part.value.replace(/\0.*/s, ""), true)];
     case "DoubleQuoted":
     case "LocaleString":
@@ -48,6 +73,7 @@ function expandPart(part: WordPart, quoted: boolean, expansion: Expansion): Piec
       return [mark("["), ...members, mark("]")];
     }
     case "BraceExpansion":
+      if (!part.parts && /[\\*?[]/.test(part.text)) return [unknownPiece(part.text, !quoted)];
       if (!part.parts) return [knownPiece(part.text, true)];
       return [knownPiece("{", true), ...expandParts(part.parts, quoted, expansion), knownPiece("}", true)];
     case "ExtendedGlob":
@@ -59,7 +85,7 @@ function expandPart(part: WordPart, quoted: boolean, expansion: Expansion): Piec
       return expandParameter(part, quoted, expansion, (word, inQuotes) => expandOperand(word, inQuotes, expansion));
     case "ArithmeticExpansion":
       expandArithmetic(part.expression, expansion);
-      return [unknownPiece(part.text, false)];
+      return [integerPiece(part.text, quoted, expansion.state)];
     case "CommandExpansion": {
       const { text, from } = substitute(part.script, part, expansion);
       if (text === undefined) return [unknownPiece(part.text, !quoted, from)];
@@ -83,29 +109,49 @@ function expandPart(part: WordPart, quoted: boolean, expansion: Expansion): Piec
 }
 
 export function expandParts(parts: readonly WordPart[], quoted: boolean, expansion: Expansion): Piece[] {
-  const pieces = parts.flatMap((part) => expandPart(part, quoted, expansion));
-  for (const piece of pieces) expansion.scope.analysis.spend(piece.text.length / 64);
+  const { spend } = expansion.scope.analysis;
+  const pieces: Piece[] = [];
+  for (const [i, part] of parts.entries()) {
+    const split = isSplitParameter(part, parts[i + 1]);
+    for (const piece of split ? [unknownPiece(part.text, true)] : expandPart(part, quoted, expansion)) {
+      spend(piece.text.length / 64);
+      pieces.push(piece);
+    }
+  }
   return pieces;
+}
+
+/** The parser does not join a parameter that a backslash and a newline cut in two. Bash does. */
+function isSplitParameter(part: Word | WordPart, next?: WordPart): boolean {
+  if (part.type === "SimpleExpansion") return next?.type === "Literal" && /^(?:\\\n)+\w/.test(next.text);
+  return (part.type === "Literal" || part.type === "Word") && part.text.includes("$\\\n");
 }
 
 /** The word inside `${x:-word}`. Unquoted, its literal text is split like the rest of the expansion. */
 function expandOperand(word: Word, quoted: boolean, expansion: Expansion): Piece[] {
   if (word.text === "") return [];
-  const spaced =
-    !quoted &&
-    (word.parts ?? [word]).some((part) => "value" in part && part.type !== "SingleQuoted" && /\s/.test(part.text));
-  const pieces = expandPieces(word, quoted, expansion);
+  const ifs = separators(expansion.state);
+  const splits = (part: Word | WordPart): boolean =>
+    (part.type === "Word" || part.type === "Literal") &&
+    [...(ifs ?? part.text)].some((each) => part.text.includes(each));
+  const spaced = !quoted && (word.parts ?? [word]).some(splits);
+  const { scope } = expansion;
+  expansion.scope = { ...scope, depth: deeper(scope.depth) };
+  const pieces = expandPieces(word, quoted, expansion, true);
+  expansion.scope = scope;
   if (!spaced) return pieces;
   const { text, from } = joinPieces(pieces, [0, 0]);
-  return [word.parts || word.text.includes("\\") ? unknownPiece(text, true, from) : knownPiece(text, false)];
+  return [word.parts || /[\\~]/.test(word.text) ? unknownPiece(text, true, from) : knownPiece(text, false)];
 }
 
-function expandPieces(word: Word, quoted: boolean, expansion: Expansion): Piece[] {
+function expandPieces(word: Word, quoted: boolean, expansion: Expansion, assigned = false): Piece[] {
+  if (!word.parts && isSplitParameter(word)) return [unknownPiece(word.text, true)];
   const pieces = word.parts ? expandParts(word.parts, quoted, expansion) : [knownPiece(word.value, true)];
   const first = word.parts?.[0] ?? word;
   const tilde = !quoted && (first.type === "Word" || first.type === "Literal") && TILDE.exec(first.text);
-  if (!tilde || (tilde[0] === first.text && first.text !== word.text)) return pieces;
+  if (!tilde || pieces[0]?.unknown || (tilde[0] === first.text && first.text !== word.text)) return pieces;
   const [whole, name = "", user] = tilde;
+  if (name && assigned) return pieces;
   const variable = user === "" ? "HOME" : user === "+" ? "PWD" : user === "-" ? "OLDPWD" : undefined;
   const home = variable && knownText(variable, expansion.state);
   const folder = home ? knownPiece(home, true) : unknownPiece(`~${user}`, false);
@@ -114,50 +160,49 @@ function expandPieces(word: Word, quoted: boolean, expansion: Expansion): Piece[
 
 /** Expands a word where the shell neither splits nor globs: an assignment, a here-string, a `case` word. */
 export function expandValue(word: Word, expansion: Expansion): Field {
-  const field = joinPieces(expandPieces(word, false, expansion), placeOf(word, expansion.scope));
+  const pieces = expandPieces(word, false, expansion, true);
+  // `$@` and `$*` differ here in what joins their items.
+  const spaced = separators(expansion.state)?.[0] === " ";
+  const joined = spaced ? pieces : pieces.map((piece) => (piece.kind === "break" ? unknownPiece(" ", false) : piece));
+  const field = joinPieces(joined, placeOf(word, expansion.scope));
   if (field.unknown) field.unknown.many = false;
   return field;
 }
 
-/** Expands a word into the arguments that it becomes. */
-export function expandWord(word: Word, expansion: Expansion): Field[] {
+/** Expands a word into the arguments that it becomes. `names` is set for the word that names the command. */
+export function expandWord(word: Word, expansion: Expansion, names = false): Field[] {
   const { scope } = expansion;
+  const { spend, collector } = scope.analysis;
   const span = placeOf(word, scope);
-  scope.analysis.spend(0.5);
-  if (!word.parts && !word.text.includes("~")) return [{ text: word.value, span }];
-  if (!word.parts?.some((part) => part.type === "BraceExpansion")) return expandUnbraced(word, expansion);
+  spend(0.5);
+  if (PLAIN.test(word.text)) return [{ text: word.text, span }];
+  const texts = expandBraces(word, spend);
+  if (!texts) return expandUnbraced(word, expansion, names);
 
+  // The letters from Z to a have a backslash and a backtick between them, which undo the quotes after them.
+  if (/\{(?:[A-Z]\.\.[a-z]|[a-z]\.\.[A-Z])/.test(word.text) && /['"`\\]/.test(word.text)) {
+    collector.unknown("program", word.text, "the range changes how the word is quoted", { span });
+  }
   expansion.scope = { ...scope, anchor: span };
-  const fields = expandBraces(word, scope.analysis.spend).flatMap((text): Field[] => {
-    scope.analysis.spend(0.5 + text.length / 64);
-    if (/^[\w./,:=+@%-]+$/.test(text)) return [{ text, span }];
-    const command = parse(`: ${text.replace(/^#/, "\\#")}`).commands[0]?.command;
+  const fields = texts.flatMap((text): Field[] => {
+    spend(0.5 + text.length / 64);
+    if (PLAIN.test(text)) return [{ text, span }];
+    const script = parse(`: ${text.replace(/^#/, "\\#")}`);
+    checkSyntax(script, expansion.scope);
+    const command = script.commands[0]?.command;
     const args = command?.type === "Command" ? command.args : [];
-    return args.flatMap((each) => (each.type === "Word" ? expandUnbraced(each, expansion) : []));
+    return args.flatMap((each) => (each.type === "Word" ? expandUnbraced(each, expansion, names) : []));
   });
   expansion.scope = scope;
   return fields;
 }
 
-function expandUnbraced(word: Word, expansion: Expansion): Field[] {
-  const { analysis } = expansion.scope;
-  const span = placeOf(word, expansion.scope);
+function expandUnbraced(word: Word, expansion: Expansion, names: boolean): Field[] {
+  const { scope } = expansion;
+  const span = placeOf(word, scope);
   const pieces = expandPieces(word, false, expansion);
-  const { state } = expansion;
-  const unset = state.variables.get("IFS")?.items?.length === 0;
-  return splitPieces(pieces, unset ? " \t\n" : knownText("IFS", state)).flatMap((group) => {
-    const field = joinPieces(group, span);
-    const globs = group.some((piece) => piece.kind === "glob" || (piece.kind === "bare" && /[*?[]/.test(piece.text)));
-    if (!globs || (state.options.has("noglob") && !state.options.has("uncertain"))) return field;
-    if (field.unknown) {
-      const prefix = field.unknown.prefix.replace(/[*?[].*/s, "");
-      return { ...field, paths: !field.unknown.many, unknown: { prefix, many: true } };
-    }
-
-    const { matches, certain } = expandGlob(patternOf(group), state, analysis);
-    analysis.spend(matches.length / 2);
-    if (!certain) analysis.collector.unknown("path", field.text, "what the pattern matches is not certain", { span });
-    if (matches.length > 0) return matches.map((text) => ({ text, span }));
-    return certain && state.options.has("nullglob") ? [] : field;
-  });
+  if (pieces.length > 0 && pieces.every((piece) => piece.kind === "quoted")) return [joinPieces(pieces, span)];
+  const groups = splitPieces(pieces, separators(expansion.state));
+  scope.analysis.spend(groups.length / 8);
+  return groups.flatMap((group, i) => expandPathnames(group, span, names && i === 0, expansion));
 }
