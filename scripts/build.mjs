@@ -13,6 +13,7 @@ await build({
   outdir: "dist/cli",
   format: "esm",
   splitting: true,
+  external: ["dockerode"],
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
   },

@@ -30,6 +30,7 @@ const DOCKER_ENGINE = [
     others: { dnf: ["moby-engine"], pacman: ["docker"], apk: ["docker-engine"] },
   },
   { program: "mmdebstrap", apt: ["mmdebstrap"] },
+  { program: "slirp4netns", apt: ["slirp4netns"] },
 ];
 
 export const NEEDS = {

@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { registerAudit } from "./audit/register.js";
 import { EXIT } from "./exit-codes.js";
+import { registerImages } from "./images/register.js";
 import { printableLines } from "./terminal-text.js";
 
 const program = new Command("gvagent")
@@ -9,6 +10,7 @@ const program = new Command("gvagent")
   .exitOverride();
 
 registerAudit(program);
+registerImages(program);
 
 try {
   await program.parseAsync();
