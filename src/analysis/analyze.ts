@@ -82,6 +82,9 @@ export function analyzeCommand(text: string, { cwd, home, view: files, programs,
     traps: new Set(),
     tested: false,
     optional: false,
+    posix: false,
+    source: text,
+    dropped: { states: [] },
   };
   try {
     checkText(text);

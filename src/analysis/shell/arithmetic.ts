@@ -2,10 +2,13 @@ import type { ArithmeticExpression, ParsedScript, WordPart } from "unbash";
 import { type Field, isInteger, knownStart, unknownField } from "../field.js";
 import { judgeVariable } from "../programs/environment.js";
 import type { Expansion } from "./pieces.js";
-import { placeOf, type Scope } from "./scope.js";
-import { assign, isNumeric } from "./state.js";
+import { mayDrop, placeOf, type Scope } from "./scope.js";
+import { assign, isNumeric, knownValue } from "./state.js";
 
 const NAME = /(?<![\w#])[A-Za-z_]\w*/g;
+const PLAIN_NAME = /^[A-Za-z_]\w*$/;
+const OPERAND = /^(?:0|[1-9]\d*|[A-Za-z_]\w*)$/;
+const OCTAL_FREE = /^(?:0?|[1-9]\d*)$/;
 const ASSIGNS = /\+\+|--|(?<![=!<>])=(?!=)|<<=|>>=/;
 
 /**
@@ -30,6 +33,8 @@ export function evaluateArithmeticText(field: Field, expansion: Expansion, assig
   const seen = new Set<string>();
   for (let next = pending.pop(); next; next = pending.pop()) {
     checkEvaluated({ ...next, span }, scope);
+    const valid = next === field ? (assigns ? PLAIN_NAME : OPERAND).test(next.text) : OCTAL_FREE.test(next.text);
+    if (!valid && !next.unknown?.number) mayDrop(expansion.state, scope);
     // The substitutions in an unknown word have been judged as commands.
     const text = next.unknown ? next.text.replace(/\$\([^()]*|`[^`]*`|\$\{?\w+/g, "0") : next.text;
     const changes = (assigns && seen.size === 0) || ASSIGNS.test(text);
@@ -39,6 +44,7 @@ export function evaluateArithmeticText(field: Field, expansion: Expansion, assig
       if (!seen.has(name) && items) for (const item of items) pending.push(item);
       else if (!seen.has(name) && !changes && !isNumeric(name)) checkEvaluated(unknownField(name, span), scope);
       else if (!items && scope.analysis.hasSubscriptCode()) checkEvaluated(unknownField(name, span), scope);
+      if (!items) mayDrop(expansion.state, scope);
       seen.add(name);
       if (!changes) continue;
       // A branch of the expression may leave the old value in place.
@@ -60,12 +66,19 @@ export function evaluateArithmetic(
   expansion: Expansion,
   expand: ArithmeticExpanders,
 ): void {
+  // `i = 0` leaves a number whatever `i` was.
+  if (root?.type === "ArithmeticBinary" && root.operator === "=" && root.left.type === "ArithmeticWord") {
+    const name = root.left.value;
+    const counts = PLAIN_NAME.test(name) && root.right.type === "ArithmeticWord" && /^\d+$/.test(root.right.value);
+    if (counts) expansion.state = assign(expansion.state, name, knownValue("0"));
+  }
   const pending: [ArithmeticExpression, assigned: boolean][] = root ? [[root, false]] : [];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const [node, assigned] = next;
     const span = placeOf(node, expansion.scope);
     switch (node.type) {
       case "ArithmeticBinary":
+        if (/^(?:[/%]|\*\*)/.test(node.operator)) mayDrop(expansion.state, expansion.scope);
         pending.push([node.left, ASSIGNS.test(node.operator)], [node.right, false]);
         break;
       case "ArithmeticUnary":
@@ -79,6 +92,7 @@ export function evaluateArithmetic(
         break;
       case "ArithmeticCommandExpansion":
         expand.script(node.script, node);
+        evaluateArithmeticText(unknownField("$(…)", span), expansion);
         break;
       case "ArithmeticWord": {
         const field = node.parts ? expand.parts(node.parts) : { text: node.value, span };

@@ -16,7 +16,7 @@ export function expandAssignment(node: Assignment, expansion: Expansion): Variab
   const value = expandValue(node.value, expansion);
   const { items: before, array, from } = expansion.state.variables.get(node.name) ?? UNKNOWN;
   // A tilde after a colon expands too.
-  if (node.index || node.value.text.includes(":~") || (array && !before)) {
+  if (node.index || node.value.text.includes(":~") || (array && !before) || (node.append && expansion.scope.posix)) {
     return { items: undefined, array: array || Boolean(node.index), from: value.from };
   }
   const start = before ? before.slice(0, 1).map(pieceOf) : [unknownPiece(`$${node.name}`, false, from)];

@@ -91,7 +91,8 @@ export const CONTROL_BUILTINS: Record<string, Builtin> = {
   ":": silent,
   true: silent,
   false: silent,
-  echo: ({ args, state }) => either(state, echoOutput(args)),
+  echo: ({ args, state, scope }) =>
+    either(state, scope.posix && args[0]?.text[0] === "-" ? undefined : echoOutput(args)),
   printf,
   break: jump,
   continue: jump,

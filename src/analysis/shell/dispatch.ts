@@ -2,10 +2,11 @@ import { deeper } from "../limits.js";
 import { recordCommand } from "../programs/record.js";
 import { type Argument, builtinOptions } from "./builtin.js";
 import { CONTROL_BUILTINS } from "./control-builtins.js";
+import { isBashOnly } from "./dialect.js";
 import { confirmFolders, FOLDER_BUILTINS } from "./folder-builtins.js";
 import { callFunction } from "./functions.js";
 import { OPTION_BUILTINS } from "./option-builtins.js";
-import { anyOf, either, type Outcome, type Scope } from "./scope.js";
+import { anyOf, either, mayDrop, type Outcome, type Scope } from "./scope.js";
 import type { State } from "./state.js";
 import { VARIABLE_BUILTINS } from "./variable-builtins.js";
 
@@ -13,6 +14,7 @@ const BUILTINS = new Map(
   Object.entries({ ...CONTROL_BUILTINS, ...FOLDER_BUILTINS, ...OPTION_BUILTINS, ...VARIABLE_BUILTINS }),
 );
 const RUNS_CODE = new Set(["eval", "source", "."]);
+const TAKES_ONE = new Set(["exit", "return", "shift", "break", "continue"]);
 const PREFIXES = new Set(["command", "builtin", "exec"]);
 
 /** Runs an argv as the shell would: as a function, else as a built-in, else as a program. */
@@ -46,7 +48,11 @@ function runBuiltin(argv: readonly Argument[], state: State, scope: Scope): Outc
   // Sourcing runs a file, which is no more harmless than handing it to `bash`.
   const harmless = !shell || name === "eval";
   const inner = { ...scope, parent: recordCommand(argv, { harmless, shell }, state, scope) };
-  if (builtin) return builtin({ name, args, state, scope: inner });
+  if (args.length > 1 && TAKES_ONE.has(name)) mayDrop(state, scope);
+  if (builtin) {
+    const outcome = builtin({ name, args, state, scope: inner });
+    return scope.posix && isBashOnly(name) ? anyOf([outcome, either(state)]) : outcome;
+  }
 
   const { letters, operands } = builtinOptions(args, "a");
   if (letters.has("v") || letters.has("V") || operands.length === 0) return either(state);

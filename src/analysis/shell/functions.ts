@@ -1,11 +1,11 @@
 import type { Function as FunctionNode } from "unbash";
 import type { Field } from "../field.js";
 import { union } from "./possibilities.js";
-import { afterwards, either, type Outcome, type Scope, sharedStdin } from "./scope.js";
+import { afterwards, either, mayDrop, type Outcome, type Scope, sharedStdin } from "./scope.js";
 import { forgetVariables, type ShellFunction, type State, withVariable } from "./state.js";
 
-export function defineFunction(node: FunctionNode, state: State, { analysis, anchor }: Scope): State {
-  const definition = analysis.functions.get(node) ?? { node, anchor, definedIn: state, called: false };
+export function defineFunction(node: FunctionNode, state: State, { analysis, anchor, source }: Scope): State {
+  const definition = analysis.functions.get(node) ?? { node, anchor, source, definedIn: state, called: false };
   analysis.functions.set(node, definition);
   analysis.spend(state.functions.size / 32);
   const exported = state.functions.get(node.name.value)?.exported || state.options.has("allexport");
@@ -29,7 +29,7 @@ export function callFunction(
   scope: Scope,
 ): Outcome {
   const { analysis } = scope;
-  const { node, anchor } = definition;
+  const { node, anchor, source } = definition;
   const stack = scope.frame?.stack ?? [];
   definition.called = true;
   if (stack.includes(definition)) {
@@ -38,8 +38,10 @@ export function callFunction(
     return either(forgetVariables(state));
   }
   const frame = { returns: [] as State[], stack: [...stack, definition] };
-  const inner = { ...scope, anchor, frame, loops: undefined, stdin: sharedStdin(scope) };
+  const dropped = { states: [] };
+  const inner = { ...scope, anchor, source, dropped, frame, loops: undefined, stdin: sharedStdin(scope) };
   const outcome = analysis.walk(node.body, [{ ...state, args, hidden: undefined }], inner);
+  for (const end of dropped.states) mayDrop(leave(end, state), scope);
   const states = union(afterwards(outcome), frame.returns).map((end) => leave(end, state));
   return { ok: states, failed: states, output: frame.returns.length > 0 ? undefined : outcome.output };
 }

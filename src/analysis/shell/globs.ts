@@ -3,7 +3,7 @@ import { type Field, knownStart } from "../field.js";
 import { canonicalPath } from "../paths.js";
 import { literalOf, matchesWildcard, wildcardTokens } from "../wildcard.js";
 import { type Expansion, joinPieces, type Piece, patternOf } from "./pieces.js";
-import type { Analysis } from "./scope.js";
+import { type Analysis, mayDrop } from "./scope.js";
 import type { State } from "./state.js";
 
 interface GlobResult {
@@ -29,6 +29,7 @@ export function expandPathnames(
   const globs = pieces.some((piece) => piece.kind === "glob" || (piece.kind === "bare" && special.test(piece.text)));
   if (!globs || (options.has("noglob") && !uncertain)) return [field];
 
+  if (options.has("failglob")) mayDrop(state, scope);
   const pattern = patternOf(pieces);
   const prefix = knownStart(field).replace(/(?:[*?[]|[+@!]\().*/s, "");
   const open: Field = { ...field, paths: !field.unknown?.many, unknown: { prefix, many: true } };

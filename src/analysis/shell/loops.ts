@@ -70,8 +70,12 @@ export function runArithmeticFor(node: ArithmeticFor, start: State, outer: Scope
 }
 
 export function runFor(node: For | Select, start: State, outer: Scope): Outcome {
-  const expansion: Expansion = { state: start, scope: outer };
-  const items = node.wordlist ? node.wordlist.flatMap((word) => expandWord(word, expansion)) : start.args;
+  const expansion: Expansion = { state: start, scope: outer, others: new Set() };
+  const expandList = (each: Expansion): Field[] => node.wordlist?.flatMap((word) => expandWord(word, each)) ?? [];
+  const listed = node.wordlist ? expandList(expansion) : start.args;
+  // Where a POSIX shell would make other words of the list, any of them can come in any round.
+  const plain = expansion.others?.has("posix") ? expandList({ state: start, scope: outer, reading: "posix" }) : [];
+  const items = plain.length > 0 ? plain.concat(listed ?? []) : listed;
   const certain = node.type === "For" && Boolean(items?.length) && !items?.some((item) => item.unknown?.many);
   const loop = openLoop(node.body, certain ? outer : { ...outer, optional: true });
   const bind = (state: State, item: Field | undefined): State => {
@@ -86,7 +90,7 @@ export function runFor(node: For | Select, start: State, outer: Scope): Outcome 
   let states: States = [expansion.state];
   // A body that never runs is judged all the same.
   for (const item of items?.length ? items : [undefined]) {
-    const once = item && !item.unknown?.many && node.type === "For";
+    const once = plain.length === 0 && item && !item.unknown?.many && node.type === "For";
     const next = once
       ? loop.round(states.map((state) => bind(state, item)))
       : states.map((each) => settle(each, outer, (state) => loop.round([bind(state, item)])));

@@ -19,12 +19,13 @@ const SET_LETTERS = new Map([
   ["B", "braceexpand"],
   ["H", "histexpand"],
   ["e", "errexit"],
+  ["u", "nounset"],
 ]);
 
 /** Turned this way, these options change the grammar that analysis assumes. */
 const REREADING = new Set(["-keyword", "+braceexpand", "-histexpand"]);
 
-const SHOPTS = /^(?:dotglob|nullglob|nocaseglob|globstar|extglob|nocasematch|lastpipe|cdable_vars)$/;
+const SHOPTS = /^(?:dotglob|nullglob|failglob|nocaseglob|globstar|extglob|nocasematch|lastpipe|cdable_vars)$/;
 
 const set: Builtin = ({ args, state: initial, scope }) => {
   let state = initial;

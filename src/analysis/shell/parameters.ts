@@ -9,10 +9,11 @@ import {
   numberPiece,
   type Piece,
   perhaps,
+  takes,
   unknownPiece,
 } from "./pieces.js";
 import { dependsOnLocale, rewriter, sliceBounds } from "./rewrites.js";
-import { placeOf } from "./scope.js";
+import { mayDrop, placeOf } from "./scope.js";
 import { setVariable } from "./set-variable.js";
 import { DEFAULT_IFS, isNumeric, type State, UNKNOWN, type Variable } from "./state.js";
 
@@ -64,6 +65,7 @@ function piecesOfItem({ text, unknown, from }: Field, quoted: boolean, state: St
 function present(items: Items, all: string | undefined, quoted: boolean, { state, scope }: Expansion): Piece[] {
   const ifs = separators(state);
   scope.analysis.spend(items.length / 8);
+  if (items.length === 0 && !all && state.options.has("nounset")) mayDrop(state, scope);
   let between: Piece = { text: "", kind: "break" };
   if (all === "*" && quoted) between = ifs === undefined ? unknownPiece(" ", false) : knownPiece(ifs.slice(0, 1), true);
   // Unquoted, the items are joined by the first separator and then split again.
@@ -101,11 +103,11 @@ function expandDefault(
   const empty = !filled && (items?.length === 0 || operator[0] === ":");
   const pieces = settled && empty === (sign !== "+") ? expand() : perhaps(expansion, expand);
   if (sign === "?") return undefined;
-  expansion.sawDefault ||= !settled;
-  const taken = settled ? empty === (sign !== "+") : expansion.takeDefaults;
+  const taken = settled ? empty === (sign !== "+") : takes("defaults", expansion);
   if (sign === "=" && (taken || !settled)) {
     const value = taken ? joinPieces(pieces, span) : unknownField(text, span);
-    if (prefix) expansion.scope.analysis.collector.unknown("code", text, "it can set any variable", { span });
+    if (/^\W|^\d/.test(parameter)) mayDrop(expansion.state, expansion.scope);
+    else if (prefix) expansion.scope.analysis.collector.unknown("code", text, "it can set any variable", { span });
     else setVariable(parameter, { items: index ? undefined : [value] }, span, expansion);
     if (taken) return value.unknown ? pieces : [{ text: value.text, kind: "bare" }];
   }
@@ -127,6 +129,10 @@ export function expandParameter(
   if (index && !all) evaluateArithmeticText(index, expansion);
 
   let { items, from } = lookUp(parameter, expansion.state);
+  // These fail for a name, an offset or an operator that is not valid.
+  const fails = operation?.type === "Default" ? operation.operator.endsWith("?") : operation?.type === "Transform";
+  if (fails || prefix === "!" || (expansion.scope.posix && (index || operation)))
+    mayDrop(expansion.state, expansion.scope);
   const indirect = prefix === "!" && !all && operation?.type !== "Names";
   if (indirect)
     for (const item of items ?? [unknownField(part.text, span)]) checkEvaluated({ ...item, span }, expansion.scope);

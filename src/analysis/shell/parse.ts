@@ -1,6 +1,7 @@
 import { type ParsedScript, parse } from "unbash";
 import type { Field } from "../field.js";
 import { tooDeep, Unreadable } from "../limits.js";
+import { mayBePosix } from "./dialect.js";
 import { either, type Outcome, placeOf, type Scope } from "./scope.js";
 import { forgetVariables, type State } from "./state.js";
 
@@ -22,7 +23,7 @@ function walkText(code: Field, state: State, scope: Scope): Outcome | Unreadable
   const script = scripts.get(code.text) ?? parse(code.text);
   scripts.set(code.text, script);
   try {
-    return walk(script, [state], { ...scope, anchor: code.span });
+    return walk(script, [state], { ...scope, anchor: code.span, source: code.text, posix: mayBePosix(scope) });
   } catch (error) {
     if (error instanceof Unreadable && error.kind === "syntax") return error;
     throw error;

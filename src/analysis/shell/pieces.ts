@@ -16,19 +16,28 @@ export interface Piece {
   content?: Stream;
 }
 
+/** `defaults` takes the default of `${x:-default}` when `x` is unknown. `posix` knows no braces and no `$'…'`. */
+export type Reading = "defaults" | "posix";
+
 /** The expansion of one command's words. Expanding can assign, so `state` changes. */
 export interface Expansion {
   state: State;
   scope: Scope;
-  /** Take the default of `${x:-default}` when `x` is unknown. */
-  takeDefaults?: boolean;
-  /** Set when that would give another result. */
-  sawDefault?: boolean;
+  /** Which reading to take of words that have two. */
+  reading?: Reading;
+  /** The other readings that would give another result. */
+  others?: Set<Reading>;
   /** Output process substitutions, which run once the command that writes to them is known. */
   readers?: ((stdin: Stream) => void)[];
 }
 
 export type ExpandOperand = (word: Word, quoted: boolean) => Piece[];
+
+/** Notes that the word has this reading too, and tells whether it is the one being taken. */
+export function takes(reading: Reading, expansion: Expansion): boolean {
+  expansion.others?.add(reading);
+  return expansion.reading === reading;
+}
 
 /** Expands words that the shell may skip, so what they assign becomes unknown. */
 export function perhaps<T>(expansion: Expansion, expand: () => T): T {

@@ -97,9 +97,9 @@ function widenOptions(a: State, b: State): State["options"] {
   const options = new Set([...a.options, ...b.options]);
   for (const option of options) {
     if (a.options.has(option) === b.options.has(option)) continue;
-    // Assuming that `set -e` is off only adds possibilities.
+    // Assuming that `set -e` is off, or that `set -u` is on, only adds possibilities.
     if (option === "errexit") options.delete(option);
-    else options.add("uncertain");
+    else if (option !== "nounset") options.add("uncertain");
   }
   return options;
 }

@@ -8,6 +8,8 @@ import type { ProgramTable } from "../programs/program-table.js";
 import { union } from "./possibilities.js";
 import type { ShellFunction, State } from "./state.js";
 
+export type Node = Statement["command"] | ParsedScript | CompoundList;
+
 export type States = readonly State[];
 
 /** The states in which a piece of shell code can succeed and fail. Both are empty if control never comes back. */
@@ -44,7 +46,7 @@ export interface Analysis {
   forks: number;
   /** The command's text holds something shaped like `a[$(cmd)]`. */
   hasSubscriptCode(): boolean;
-  walk(node: Statement["command"] | ParsedScript | CompoundList, states: States, scope: Scope): Outcome;
+  walk(node: Node, states: States, scope: Scope): Outcome;
   /** Judges an argv as a program, passing by functions and built-ins. */
   launch(argv: readonly Field[], state: State, scope: Scope): Outcome;
 }
@@ -69,6 +71,12 @@ export interface Scope {
   tested?: boolean;
   /** Later code can run without this code having run. */
   optional?: boolean;
+  /** The shell may not be bash. */
+  posix?: boolean;
+  /** The text that the nodes' positions index. */
+  source: string;
+  /** A failed expansion drops the rest of its line. These are the states in which the shell may go on after that. */
+  dropped: { states: States };
 }
 
 export function either(state: State, output?: string): Outcome {
@@ -98,7 +106,13 @@ export function subshell(scope: Scope, changes?: Partial<Scope>): Scope {
   const frame = scope.frame && { returns: [], stack: scope.frame.stack };
   const traps = new Set<Trap>();
   for (const trap of scope.traps) if (!trap.atExit) traps.add(trap);
-  return { ...scope, loops: undefined, frame, traps, ...changes };
+  return { ...scope, loops: undefined, frame, traps, dropped: { states: [] }, ...changes };
+}
+
+/** Notes that an error here can make the shell drop the rest of the line. */
+export function mayDrop(state: State, { dropped, analysis }: Scope): void {
+  dropped.states = union(dropped.states, [state]);
+  analysis.spend(dropped.states.length / 16);
 }
 
 /** Several commands may share one stdin, and then what each of them reads is not known. */

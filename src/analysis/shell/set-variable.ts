@@ -3,6 +3,7 @@ import { unknownField } from "../field.js";
 import { judgeVariable } from "../programs/environment.js";
 import { evaluateArithmeticText } from "./arithmetic.js";
 import type { Expansion } from "./pieces.js";
+import { mayDrop } from "./scope.js";
 import { assign, isNumeric, MAX_VARIABLES, type Variable, withOption } from "./state.js";
 
 /** Assigns a variable, and judges it if it is one that changes what programs run. */
@@ -13,6 +14,7 @@ export function setVariable(name: string, value: Variable, span: Span, expansion
   if (isNumeric(name) || (before?.special && !before.unscoped)) {
     for (const item of value.items ?? [unknownField(name, span)]) evaluateArithmeticText(item, expansion);
   }
+  if (before?.special && !before.unscoped) mayDrop(state, scope);
   judgeVariable(name, first, span, expansion.state, scope);
   expansion.state = assign(expansion.state, name, value);
   checkRoom(name, span, expansion);

@@ -1,9 +1,11 @@
 import type { Assignment, Command } from "unbash";
 import { type Field, knownStart, unknownField } from "../field.js";
 import { expandAssignment } from "./assignments.js";
+import { expandBraces } from "./braces.js";
 import type { Argument } from "./builtin.js";
+import { endsSooner, reportDialect } from "./dialect.js";
 import { dispatch } from "./dispatch.js";
-import type { Expansion } from "./pieces.js";
+import type { Expansion, Reading } from "./pieces.js";
 import { union } from "./possibilities.js";
 import { expandRedirects } from "./redirects.js";
 import { anyOf, either, type Outcome, placeOf, type Scope } from "./scope.js";
@@ -20,7 +22,7 @@ function declaration(node: Assignment, expansion: Expansion): Argument[] {
   const span = placeOf(node, expansion.scope);
   const expanded = expandAssignment(node, expansion);
   // Unlike a plain assignment, `export x={a,b}` expands its braces.
-  const braced = word.type === "Word" && word.parts?.some((part) => part.type === "BraceExpansion");
+  const braced = word.type === "Word" && expandBraces(word, expansion.scope.analysis.spend);
   const value = braced ? { ...expanded, items: undefined } : expanded;
   const [only] = value.items ?? [];
   const plain = only && word.type === "Word" && !node.append;
@@ -93,8 +95,9 @@ function run(node: Command, expansion: Expansion): Outcome {
 }
 
 export function runSimpleCommand(node: Command, state: State, scope: Scope): Outcome {
-  const expansion: Expansion = { state, scope, readers: [] };
-  const outcome = run(node, expansion);
-  if (!expansion.sawDefault) return outcome;
-  return anyOf([outcome, run(node, { state, scope, readers: [], takeDefaults: true })]);
+  if (scope.posix && endsSooner(node)) reportDialect(node.name?.text ?? "", placeOf(node, scope), scope);
+  const others = new Set<Reading>();
+  const outcome = run(node, { state, scope, readers: [], others });
+  if (others.size === 0) return outcome;
+  return anyOf([outcome, ...Array.from(others, (reading) => run(node, { state, scope, readers: [], reading }))]);
 }

@@ -22,6 +22,7 @@ export interface ShellFunction {
   node: FunctionNode;
   /** Set when the definition's positions do not index the command's own text. */
   anchor: Span | undefined;
+  source: string;
   definedIn: State;
   called: boolean;
 }

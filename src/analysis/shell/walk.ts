@@ -1,9 +1,9 @@
-import type { AndOr, Case, CompoundList, If, ParsedScript, Pipeline, Redirected, Statement } from "unbash";
-import { deeper } from "../limits.js";
+import type { AndOr, Case, CompoundList, If, ParsedScript, Pipeline, Redirected } from "unbash";
 import { expandCondition } from "./conditions.js";
 import { defineFunction } from "./functions.js";
+import { branch, runAndOr, runList, runPipeline } from "./lists.js";
 import { runArithmeticFor, runFor, runWhile } from "./loops.js";
-import { checkSyntax } from "./parse.js";
+import { checkSyntax, tryText } from "./parse.js";
 import { type Expansion, perhaps } from "./pieces.js";
 import { union, widen } from "./possibilities.js";
 import { expandRedirects } from "./redirects.js";
@@ -11,6 +11,7 @@ import {
   afterwards,
   anyOf,
   either,
+  type Node,
   type Outcome,
   placeOf,
   type Scope,
@@ -23,75 +24,6 @@ import { runSimpleCommand } from "./simple-command.js";
 import type { State } from "./state.js";
 import { offerToTraps } from "./traps.js";
 import { expandArithmetic, expandValue } from "./words.js";
-
-type Node = Statement["command"] | ParsedScript | CompoundList;
-
-const UNREACHED: Outcome = { ok: [], failed: [] };
-
-/** Code that cannot be reached is judged all the same, in the nearest states, but leads nowhere. */
-function branch(node: Node, states: States, nearest: States, scope: Scope): Outcome {
-  if (states.length > 0) return walk(node, states, scope);
-  walk(node, nearest, subshell(scope, { optional: true }));
-  return UNREACHED;
-}
-
-function runList({ commands }: ParsedScript | CompoundList, start: States, outer: Scope): Outcome {
-  let scope = { ...outer, depth: deeper(outer.depth), stdin: commands.length > 1 ? sharedStdin(outer) : outer.stdin };
-  let outcome: Outcome = { ok: start, failed: [] };
-  let states = start;
-  let reached = true;
-  let output: string | undefined = "";
-  for (const { command, background } of commands) {
-    const next = afterwards(outcome);
-    if (next.length > 0) states = next;
-    else if (reached) [reached, scope] = [false, subshell(scope, { optional: true })];
-    outcome = walk(command, states, background ? subshell(scope, { optional: true }) : scope);
-    if (background) outcome = { ok: states, failed: [] };
-    output = output === undefined || outcome.output === undefined ? undefined : output + outcome.output;
-  }
-  return reached ? { ok: outcome.ok, failed: outcome.failed, output } : UNREACHED;
-}
-
-function runAndOr({ commands, operators }: AndOr, start: States, outer: Scope): Outcome {
-  const stdin = sharedStdin(outer);
-  let outcome: Outcome = { ok: start, failed: [] };
-  let nearest = start;
-  commands.forEach((command, i) => {
-    const onFailure = operators[i - 1] === "||";
-    const [taken, skipped] = onFailure ? [outcome.failed, outcome.ok] : [outcome.ok, outcome.failed];
-    const tested = outer.tested || i < commands.length - 1;
-    if (taken.length > 0) nearest = taken;
-    const next = branch(command, taken, nearest, {
-      ...outer,
-      stdin,
-      tested,
-      optional: outer.optional || skipped.length > 0,
-    });
-    outcome = onFailure
-      ? { ok: union(skipped, next.ok), failed: next.failed }
-      : { ok: next.ok, failed: union(skipped, next.failed) };
-  });
-  return outcome;
-}
-
-function runPipeline({ commands, operators, prefixes }: Pipeline, states: States, outer: Scope): Outcome {
-  const negations = prefixes.filter((prefix) => prefix.type === "Negation").length;
-  const scope = negations > 0 ? { ...outer, tested: true } : outer;
-  let outcome: Outcome = { ok: states, failed: states };
-  let { stdin } = scope;
-  for (const [i, command] of commands.entries()) {
-    const last = i === commands.length - 1;
-    const writers = last ? scope.writers : new Set<number>();
-    const stage = walk(command, states, commands.length === 1 ? scope : subshell(scope, { stdin, writers }));
-    if (!last) stdin = { from: [...writers], text: operators[i] === "|" ? stage.output : undefined };
-    else if (commands.length === 1) outcome = stage;
-    else {
-      const ends = states.some((state) => state.options.has("lastpipe")) ? union(states, afterwards(stage)) : states;
-      outcome = { ok: ends, failed: ends, output: stage.output };
-    }
-  }
-  return negations % 2 === 1 ? { ok: outcome.failed, failed: outcome.ok, output: outcome.output } : outcome;
-}
 
 function runIf(node: If, start: States, outer: Scope): Outcome {
   const scope = { ...outer, stdin: sharedStdin(outer), optional: true };
@@ -134,6 +66,11 @@ function runRedirected(node: Redirected, state: State, scope: Scope): Outcome {
   return { ok: outcome.ok, failed, output: redirects.diverted ? undefined : outcome.output };
 }
 
+/** To a POSIX shell, `[[` is a program and `((` opens two subshells. */
+function readAsCommands(text: string, node: Node, state: State, scope: Scope): void {
+  tryText({ text, span: placeOf(node, scope) }, state, subshell(scope));
+}
+
 function runOne(
   node: Exclude<Node, ParsedScript | CompoundList | AndOr | Pipeline | If>,
   state: State,
@@ -168,9 +105,11 @@ function runOne(
     case "Case":
       return runCase(node, state, { ...shared, optional: true });
     case "TestCommand":
+      if (scope.posix) readAsCommands(`: ${scope.source.slice(node.pos + 2, node.end)}`, node, state, scope);
       perhaps(expansion, () => expandCondition(node.expression, expansion));
       return either(expansion.state, "");
     case "ArithmeticCommand":
+      if (scope.posix) readAsCommands(node.body, node, state, scope);
       expandArithmetic(node.expression, expansion);
       return either(expansion.state, "");
     case "Function":
@@ -200,6 +139,7 @@ export function walk(node: Node, states: States, scope: Scope): Outcome {
       analysis.forks -= states.length - 1;
       const judged = analysis.forks < 0 ? [states.reduce(widen)] : states;
       const outcome = anyOf(judged.map((state) => runOne(node, state, scope)));
+      if (scope.dropped.states.length > 0) outcome.output = undefined;
       if (scope.traps.size > 0) offerToTraps(afterwards(outcome), scope);
       return outcome;
     }

@@ -3,10 +3,20 @@ import type { Field, Stream } from "../field.js";
 import { deeper, Unreadable } from "../limits.js";
 import { checkEvaluated, evaluateArithmetic } from "./arithmetic.js";
 import { expandBraces } from "./braces.js";
+import { reportDialect } from "./dialect.js";
 import { expandPathnames } from "./globs.js";
 import { expandParameter, expandSimple, integerPiece, knownText, separators } from "./parameters.js";
 import { checkSyntax } from "./parse.js";
-import { type Expansion, joinPieces, knownPiece, type Piece, perhaps, splitPieces, unknownPiece } from "./pieces.js";
+import {
+  type Expansion,
+  joinPieces,
+  knownPiece,
+  type Piece,
+  perhaps,
+  splitPieces,
+  takes,
+  unknownPiece,
+} from "./pieces.js";
 import { widen } from "./possibilities.js";
 import { afterwards, placeOf, sharedStdin, subshell } from "./scope.js";
 
@@ -22,7 +32,13 @@ function substitute(script: ParsedScript | undefined, at: Place, expansion: Expa
   if (!script) throw new Unreadable("syntax", "a substitution could not be parsed", placeOf(at, scope));
   const writers = new Set<number>();
   const anchor = script.source === undefined ? scope.anchor : placeOf(at, scope);
-  const inner = subshell(scope, { writers, anchor, stdin: stdin ?? sharedStdin(scope), tested: true });
+  const inner = subshell(scope, {
+    writers,
+    anchor,
+    source: script.source ?? scope.source,
+    stdin: stdin ?? sharedStdin(scope),
+    tested: true,
+  });
   const outcome = scope.analysis.walk(script, [state], inner);
   // `${ cmd; }` runs in the shell itself.
   if (at.text?.startsWith("${")) expansion.state = afterwards(outcome).reduce(widen, state);
@@ -47,6 +63,7 @@ function ineffectiveQuotes(part: Place & { text: string; value: string }, { scop
 }
 
 function expandPart(part: WordPart, quoted: boolean, expansion: Expansion): Piece[] {
+  const { scope } = expansion;
   switch (part.type) {
     case "Literal":
       // A bracket can pair up with one that an expansion brings.
@@ -60,10 +77,16 @@ function expandPart(part: WordPart, quoted: boolean, expansion: Expansion): Piec
       return quoted ? ineffectiveQuotes(part, expansion) : [knownPiece(part.value, true)];
     case "AnsiCQuoted":
       if (quoted) return ineffectiveQuotes(part, expansion);
+      if (scope.posix && part.text.slice(0, -1).includes("\\'")) reportDialect(part.text, placeOf(part, scope), scope);
+      if (scope.posix && takes("posix", expansion)) return [knownPiece(`$${part.text.slice(2, -1)}`, true)];
       return [knownPiece(part.value.replace(/\0.*/s, ""), true)];
     case "DoubleQuoted":
-    case "LocaleString":
       return part.parts.length === 0 ? [knownPiece("", true)] : expandParts(part.parts, true, expansion);
+    case "LocaleString":
+      return [
+        knownPiece(scope.posix && takes("posix", expansion) ? "$" : "", true),
+        ...expandParts(part.parts, true, expansion),
+      ];
     case "Glob": {
       const mark = (text: string): Piece => ({ text, kind: quoted ? "quoted" : "glob" });
       if (!part.parts) return [mark(part.text)];
@@ -84,6 +107,7 @@ function expandPart(part: WordPart, quoted: boolean, expansion: Expansion): Piec
     case "ParameterExpansion":
       return expandParameter(part, quoted, expansion, (word, inQuotes) => expandOperand(word, inQuotes, expansion));
     case "ArithmeticExpansion":
+      if (scope.posix && part.text[1] === "[") reportDialect(part.text, placeOf(part, scope), scope);
       expandArithmetic(part.expression, expansion);
       return [integerPiece(part.text, quoted, expansion.state)];
     case "CommandExpansion": {
@@ -177,17 +201,18 @@ export function expandWord(word: Word, expansion: Expansion, names = false): Fie
   spend(0.5);
   if (PLAIN.test(word.text)) return [{ text: word.text, span }];
   const texts = expandBraces(word, spend);
-  if (!texts) return expandUnbraced(word, expansion, names);
+  if (!texts || (scope.posix && takes("posix", expansion))) return expandUnbraced(word, expansion, names);
 
   // The letters from Z to a have a backslash and a backtick between them, which undo the quotes after them.
   if (/\{(?:[A-Z]\.\.[a-z]|[a-z]\.\.[A-Z])/.test(word.text) && /['"`\\]/.test(word.text)) {
     collector.unknown("program", word.text, "the range changes how the word is quoted", { span });
   }
-  expansion.scope = { ...scope, anchor: span };
   const fields = texts.flatMap((text): Field[] => {
     spend(0.5 + text.length / 64);
     if (PLAIN.test(text)) return [{ text, span }];
-    const script = parse(`: ${text.replace(/^#/, "\\#")}`);
+    const source = `: ${text.replace(/^#/, "\\#")}`;
+    const script = parse(source);
+    expansion.scope = { ...scope, anchor: span, source };
     checkSyntax(script, expansion.scope);
     const command = script.commands[0]?.command;
     const args = command?.type === "Command" ? command.args : [];
