@@ -3,7 +3,7 @@ export interface EnvironmentOptions {
   port: number;
   /** Every root to trust: `systemRoots()` and the authority's certificate. It takes the place of the clients' own. */
   caFile?: string;
-  /** A `.cjs` file that holds `NODE_PRELOAD`. Without it, Node's `fetch` uses the proxy only from Node 22.21 on. */
+  /** A `.cjs` file that holds `NODE_PRELOAD`. Without it, Node 20's `fetch` ignores the proxy. */
   nodePreload?: string;
 }
 
@@ -13,7 +13,7 @@ const CA_VARIABLES = [
   "GIT_SSL_CAINFO",
   "REQUESTS_CA_BUNDLE",
   "PIP_CERT",
-  "npm_config_cafile",
+  "NODE_EXTRA_CA_CERTS",
   "CARGO_HTTP_CAINFO",
   "AWS_CA_BUNDLE",
 ];
@@ -23,16 +23,14 @@ export function proxyEnvironment({ port, caFile, nodePreload }: EnvironmentOptio
   const url = `http://127.0.0.1:${port}`;
   // ALL_PROXY is not SOCKS: Python's httpx refuses to start with that unless an extra package is installed.
   const proxies = { HTTP_PROXY: url, HTTPS_PROXY: url, ALL_PROXY: url, NO_PROXY: "localhost,127.0.0.1,::1,0.0.0.0" };
-  // NODE_USE_ENV_PROXY and NODE_EXTRA_CA_CERTS each slow every start of Node; these do their work at first use.
-  const nodeOptions = [
-    ...(nodePreload ? [`--require "${nodePreload.replace(/["\\]/g, "\\$&")}"`] : []),
-    ...(caFile ? ["--use-openssl-ca"] : []),
-  ];
+  // NODE_USE_ENV_PROXY doubles the time that Node takes to start, so it is set only where there is no preload.
+  const node: Record<string, string> = nodePreload
+    ? { NODE_OPTIONS: `--require "${nodePreload.replace(/["\\]/g, "\\$&")}"` }
+    : { NODE_USE_ENV_PROXY: "1" };
   return {
     ...proxies,
     ...Object.fromEntries(Object.entries(proxies).map(([name, value]) => [name.toLowerCase(), value])),
     ...(caFile && Object.fromEntries(CA_VARIABLES.map((name) => [name, caFile]))),
-    ...(nodeOptions.length > 0 && { NODE_OPTIONS: nodeOptions.join(" ") }),
-    ...(!nodePreload && { NODE_USE_ENV_PROXY: "1" }),
+    ...node,
   };
 }

@@ -2,6 +2,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { Socket } from "node:net";
 import { finished, pipeline } from "node:stream/promises";
 import type { Answer } from "./answer.js";
+import { sendBody } from "./body.js";
 import { EgressError, splitAuthority } from "./connection.js";
 import { createForwarder, type Forwarder } from "./exchange.js";
 import { describeFailure, failureBytes, formatHead, type Header, headersOf, tokens, without } from "./headers.js";
@@ -24,9 +25,7 @@ async function relayRequest(forwarder: Forwarder, request: IncomingMessage, resp
   }
   response.sendDate = false;
   response.writeHead(answer.status, answer.reason, answer.headers.flat());
-  // The head of a stream of events must not wait for the first of them.
-  if (answer.body.readableLength === 0) response.flushHeaders();
-  await pipeline(answer.body, response);
+  await sendBody(answer.body, response);
 }
 
 async function relayUpgrade(forwarder: Forwarder, request: IncomingMessage, client: Socket): Promise<void> {

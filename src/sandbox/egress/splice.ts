@@ -6,10 +6,10 @@ const HALF_CLOSED_IDLE_MS = 300_000;
 
 /**
  * Reads into one reused buffer, which grows only for a sender that fills it. Node offers that for outgoing sockets
- * alone. Until `forwardTo` it is an ordinary stream.
+ * alone. Until `divert` it is an ordinary stream.
  */
-class DialedSocket extends Socket {
-  #sink: Socket | undefined;
+export class DialedSocket extends Socket {
+  #consume = (chunk: Buffer): boolean => this.push(Buffer.from(chunk));
 
   constructor() {
     let buffer = Buffer.allocUnsafeSlow(FIRST_BUFFER);
@@ -18,28 +18,37 @@ class DialedSocket extends Socket {
       callback: (length: number): boolean => {
         const chunk = buffer.subarray(0, length);
         if (length === buffer.length && length < LARGEST_BUFFER) buffer = Buffer.allocUnsafeSlow(length * 2);
-        return this.#sink ? this.#forward(chunk, this.#sink) : this.push(Buffer.from(chunk));
+        return this.#consume(chunk);
       },
     };
     super({ allowHalfOpen: true, onread } as SocketConstructorOpts);
   }
 
-  /** The next read overwrites `chunk`, so reading stops until the kernel has taken all of it. */
-  #forward(chunk: Buffer, sink: Socket): boolean {
-    let waiting = false;
-    sink.write(chunk, (error) => {
-      if (waiting && !error) this.resume();
-    });
-    waiting = sink.writableLength > 0 || !sink.writable;
-    return !waiting;
+  /** Writes the next `limit` bytes that arrive straight to `sink`, then calls `done` and closes. */
+  divert(sink: Socket, limit = Number.POSITIVE_INFINITY, done?: () => void): void {
+    let left = limit;
+    this.#consume = (chunk) => {
+      let waiting = false;
+      sink.write(chunk.length > left ? chunk.subarray(0, left) : chunk, (error) => {
+        if (waiting && !error) this.resume();
+      });
+      left -= chunk.length;
+      if (left <= 0) {
+        done?.();
+        this.destroy();
+      }
+      // The next read overwrites `chunk`, so reading stops until the kernel has taken all of it.
+      waiting = sink.writableLength > 0 || !sink.writable;
+      return !waiting;
+    };
+    this.resume();
   }
+}
 
-  forwardTo(sink: Socket): void {
-    while (this.readableLength > 0) sink.write(this.read());
-    this.#sink = sink;
-    if (this.readableEnded) sink.end();
-    else this.once("end", () => sink.end()).resume();
-  }
+function forward(from: DialedSocket, to: Socket): void {
+  while (from.readableLength > 0) to.write(from.read());
+  if (from.readableEnded) to.end();
+  else from.once("end", () => to.end()).divert(to);
 }
 
 /** Starts a connection that `splice` can read from without allocating. */
@@ -52,7 +61,7 @@ function carry(from: Socket, to: Socket): Promise<void> {
   from.setNoDelay(true);
   // An error closes the socket, and the other side learns of it by being closed too.
   from.on("error", () => {});
-  if (from instanceof DialedSocket) from.forwardTo(to);
+  if (from instanceof DialedSocket) forward(from, to);
   else from.pipe(to);
 
   // A peer that has gone cannot be told from one that has only finished sending.

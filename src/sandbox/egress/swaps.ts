@@ -17,30 +17,32 @@ export function createSwapper(swaps: Swap[]): Swapper {
   const longest = needles[0]?.length ?? 0;
   const pattern = new RegExp(needles.map((needle) => needle.replace(/[^\w]/g, "\\$&")).join("|") || "(?!)", "g");
   const text = (input: string): string => input.replace(pattern, (found) => table.get(found) ?? found);
+  const swapped = (bytes: Buffer): Buffer => Buffer.from(text(bytes.toString("latin1")), "latin1");
 
   /**
    * Where a match that is still arriving could start. It depends on the last control character, never on a likeness
    * to a needle: else the sizes of chunks would tell a client whether it had guessed the start of a secret.
    */
-  function settledLength(input: string): number {
-    let end = input.length;
-    while (end > 0 && input.length - end < longest - 1 && input.charCodeAt(end - 1) >= SPACE) end--;
-    for (const { index, 0: found } of input.matchAll(pattern)) {
-      if (index < end) end = Math.max(end, index + found.length);
-    }
+  function settledLength(bytes: Buffer): number {
+    let end = bytes.length;
+    while (end > 0 && bytes.length - end < longest - 1 && bytes.readUInt8(end - 1) >= SPACE) end--;
     return end;
   }
 
   function stream(): Transform {
-    let held = "";
+    let held: Buffer = Buffer.alloc(0);
     return new Transform({
       transform(chunk: Buffer, _, done) {
-        const input = held + chunk.toString("latin1");
-        const end = settledLength(input);
-        held = input.slice(end);
-        done(null, end === 0 ? undefined : Buffer.from(text(input.slice(0, end)), "latin1"));
+        const bytes = held.length === 0 ? chunk : Buffer.concat([held, chunk]);
+        const matches = [...bytes.toString("latin1").matchAll(pattern)];
+        const settled = settledLength(bytes);
+        const last = matches.findLast(({ index }) => index < settled);
+        const ready = bytes.subarray(0, Math.max(settled, last ? last.index + last[0].length : 0));
+        held = bytes.subarray(ready.length);
+        if (ready.length > 0) this.push(last ? swapped(ready) : ready);
+        done();
       },
-      flush: (done) => done(null, Buffer.from(text(held), "latin1")),
+      flush: (done) => done(null, swapped(held)),
     });
   }
 

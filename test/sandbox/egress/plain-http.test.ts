@@ -1,3 +1,7 @@
+import { randomBytes } from "node:crypto";
+import { getEventListeners, once } from "node:events";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { ALLOW, deny, eventually, rawClient, startProxy, tcpServer, webServer } from "./support.js";
@@ -113,4 +117,45 @@ test("requests cannot pile up behind a decision", async () => {
 
 test.each(["/", "ftp://api.test/"])("%s is not a proxy request", async (url) => {
   await rawClient((await startProxy()).port, get(url, "Host: api.test")).sees("is not a whole http:// or https:// URL");
+});
+
+test("large bodies arrive whole and end where they should, on a connection that stays usable", async () => {
+  const data = randomBytes(9 * 2 ** 20);
+  const { port } = await tcpServer((socket) =>
+    socket.on("data", (request) => {
+      const head = Buffer.from(`HTTP/1.1 200 OK\r\nContent-Length: ${data.length}\r\n\r\n`);
+      if (request.includes("HEAD")) socket.write(head);
+      else if (request.includes("/short")) socket.end(Buffer.concat([head, data.subarray(1)]));
+      else socket.write(Buffer.concat([head, data, Buffer.from("surplus")]));
+    }),
+  );
+  const { curl, folder } = await startProxy();
+  const url = `http://api.test:${port}`;
+  expect(await curl("-w", "%{num_connects}", "-o", "#1", `${url}/{a,b}`)).toEqual({
+    code: 0,
+    stdout: "10",
+    stderr: "",
+  });
+  for (const name of ["a", "b"]) expect(readFileSync(join(folder, name)).equals(data)).toBe(true);
+  expect((await curl("-I", url, url)).code).toBe(0);
+  expect((await curl("-o", "short", `${url}/short`)).code).toBe(18);
+});
+
+test("a client that leaves in the middle of a large body frees the server", async () => {
+  const { port, sockets } = await webServer((_, response) => response.end(Buffer.alloc(64 * 2 ** 20)));
+  const client = rawClient((await startProxy()).port, get(`http://api.test:${port}/`));
+  await once(client.socket, "data");
+  client.socket.destroy();
+  await eventually(() => expect([...sockets][0].destroyed).toBe(true));
+});
+
+test.each([[[]], [["--http2"]]])("nothing gathers on a connection over many requests %j", async (flags) => {
+  const { port } = await webServer();
+  const signals = new Set();
+  const { curl, sockets } = await startProxy({ decide: (_, signal) => signals.add(signal) && ALLOW });
+  expect((await curl(...flags, `http://api.test:${port}/[1-200]`)).stdout).toBe("hello".repeat(200));
+  const [socket] = sockets;
+  expect(sockets.size).toBe(1);
+  expect(Math.max(...socket.eventNames().map((name) => socket.listenerCount(name)))).toBeLessThan(10);
+  expect(getEventListeners([...signals][0], "abort").length).toBeLessThan(10);
 });

@@ -224,13 +224,17 @@ describe("limits", () => {
     expect(proxy.events).toEqual([]);
   });
 
-  test("a client that hangs up keeps its place until its decision ends, and is not connected", async () => {
+  test.each([
+    (port) => connectRequest("ask.test", port),
+    (port) => socksRequest(socksName("ask.test"), port),
+    (port) => `GET http://ask.test:${port}/ HTTP/1.1\r\n\r\n`.repeat(2),
+  ])("a client that hangs up keeps its place until its decision ends, and is not connected (%#)", async (request) => {
     const { port, sockets } = await greeter();
     const waits = [];
     const decide = ({ host }, signal) =>
       host === "ask.test" ? new Promise((answer) => waits.push({ answer, signal })) : ALLOW;
     const proxy = await startProxy({ maxConnections: 1, decide });
-    const first = rawClient(proxy.port, connectRequest("ask.test", port));
+    const first = rawClient(proxy.port, request(port));
     await eventually(() => expect(waits).toHaveLength(1));
     first.socket.resetAndDestroy();
     await eventually(() => expect(waits[0].signal.aborted).toBe(true));
