@@ -17,7 +17,11 @@ interface Batch {
 /** Bounds the memory of a write, and how long other processes wait for it. */
 const BATCH_CHARACTERS = 2 ** 20;
 
-export function createCommitQueue(lock: Lock, commit: (events: string[], durable: boolean) => number): CommitQueue {
+export function createCommitQueue(
+  lock: Lock,
+  refusal: (cause: unknown) => Error,
+  commit: (events: string[], durable: boolean) => number,
+): CommitQueue {
   let last: Promise<unknown> = Promise.resolve();
   let filling: Batch | undefined;
 
@@ -39,6 +43,8 @@ export function createCommitQueue(lock: Lock, commit: (events: string[], durable
             seal();
             return commit(batch.events, batch.durable);
           });
+        } catch (error) {
+          throw refusal(error);
         } finally {
           seal();
         }

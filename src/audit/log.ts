@@ -66,7 +66,8 @@ export async function openAuditLog(options: AuditLogOptions): Promise<AuditLog> 
   let timer: NodeJS.Timeout | undefined;
   let closing: Promise<void> | undefined;
 
-  const queue = createCommitQueue(lock, (events, durable) => {
+  const appendRefusal = (error: unknown) => refusal("append to the audit log", dir, error);
+  const queue = createCommitQueue(lock, appendRefusal, (events, durable) => {
     const first = writer.append(events, durable);
     if (writer.unsigned() >= CHECKPOINT_ENTRIES) checkpointSoon();
     else timer ??= setTimeout(checkpointSoon, checkpointMs).unref();
@@ -90,12 +91,17 @@ export async function openAuditLog(options: AuditLogOptions): Promise<AuditLog> 
   }
 
   return {
-    append: (event, { durable = true } = {}) =>
-      attempt("append to the audit log", () => {
+    // Not through `attempt`: an entry costs one promise, and a batch that fails makes one error for all of its entries.
+    append(event, options) {
+      try {
+        if (closing) throw new Error("it is closed");
         const encoded = encodeEvent(event, tenant);
         if (event.action.startsWith(OWN_ACTIONS)) throw new Error(`only the log itself records ${event.action}`);
-        return queue.add(encoded, durable);
-      }),
+        return queue.add(encoded, options?.durable ?? true);
+      } catch (error) {
+        return Promise.reject(appendRefusal(error));
+      }
+    },
     storeBundle: (hash, bytes) =>
       attempt("store a policy bundle in", async () => {
         if (hasBundle(dir, hash)) return;

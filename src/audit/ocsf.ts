@@ -1,4 +1,4 @@
-// Entries as events of the Open Cybersecurity Schema Framework: https://schema.ocsf.io/1.8.0
+// Entries as events of the Open Cybersecurity Schema Framework: https://github.com/ocsf/ocsf-schema
 import { isIP } from "node:net";
 import type { AuditEntry } from "./entry.js";
 import { reasonsOf, subjectOf, textOf } from "./outline.js";
@@ -39,7 +39,7 @@ function control(entry: AuditEntry): object | undefined {
   if (entry.action === "tool.approval") return entry.result === "success" ? ALLOWED : DENIED;
   const outcome = CONTROLS.get(entry.details.effect);
   const rules = reasonsOf(entry).map(({ rule }) => rule);
-  return outcome && { ...outcome, policy: { uid: textOf(entry.details.policy), name: rules.join(", ") || undefined } };
+  return outcome && { policy: { uid: textOf(entry.details.policy), name: rules.join(", ") || undefined }, ...outcome };
 }
 
 function destination(address: string): object {
@@ -52,23 +52,22 @@ function classOf(entry: AuditEntry) {
   const { action, resource, resource_id, result } = entry;
   if (action === "network.connection") {
     const activity: Named = result === "success" ? [1, "Open"] : [5, "Refuse"];
-    return { ...NETWORK_ACTIVITY, activity, dst_endpoint: destination(resource_id) };
+    return { kind: NETWORK_ACTIVITY, activity, fields: { dst_endpoint: destination(resource_id) } };
   }
   const activity: Named = [99, action];
   const api = { operation: action, request: entry.call_id === undefined ? undefined : { uid: entry.call_id } };
-  return { ...API_ACTIVITY, activity, api, resources: [{ type: resource, name: resource_id }] };
+  return { kind: API_ACTIVITY, activity, fields: { api, resources: [{ type: resource, name: resource_id }] } };
 }
 
 export function toOcsf(entry: AuditEntry): object {
-  const { activity, ...event } = classOf(entry);
+  const { kind, activity, fields } = classOf(entry);
   const [status_id, status] = STATUSES.get(entry.result) ?? [99, entry.result];
   const [severity_id, severity] = entry.result === "denied" ? [3, "Medium"] : [1, "Informational"];
   const reasons = reasonsOf(entry).map(({ message }) => message);
   return {
-    ...event,
     activity_id: activity[0],
     activity_name: activity[1],
-    type_uid: event.class_uid * 100 + activity[0],
+    type_uid: kind.class_uid * 100 + activity[0],
     time: Date.parse(entry.ts),
     message: subjectOf(entry),
     severity_id,
@@ -77,7 +76,6 @@ export function toOcsf(entry: AuditEntry): object {
     status,
     status_code: entry.result,
     status_detail: reasons.join("\n") || undefined,
-    ...control(entry),
     actor: { user: { name: entry.actor }, session: entry.session === undefined ? undefined : { uid: entry.session } },
     src_endpoint: { name: "gvagent", ip: isIP(entry.ip) ? entry.ip : undefined },
     metadata: {
@@ -92,5 +90,9 @@ export function toOcsf(entry: AuditEntry): object {
       original_time: entry.ts,
     },
     unmapped: { prev: entry.prev, actor_type: entry.actor_type, ua: entry.ua, details: entry.details },
+    // Last, because V8 is several times slower to add fields after a spread.
+    ...kind,
+    ...fields,
+    ...control(entry),
   };
 }

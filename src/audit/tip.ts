@@ -38,11 +38,17 @@ export function passLine(tip: Tip, bytes: Buffer, start: number, end: number): v
   tip.line++;
 }
 
-/** Chains encoded events onto a tip. Returns their lines and the tip after them, and leaves `from` as it was. */
-export function chainEvents(from: Tip, events: string[]): { bytes: Buffer; tip: Tip } {
+/**
+ * Chains encoded events onto a tip. Returns their lines and the tip after them, and leaves `from` as it was. The lines
+ * are put in `scratch` if they are sure to fit, which saves measuring them.
+ */
+export function chainEvents(from: Tip, events: string[], scratch?: Buffer): { bytes: Buffer; tip: Tip } {
   const tip = copyTip(from);
   const stamp = `"v":${FORMAT_VERSION},"ts":"${new Date().toISOString()}"`;
-  const bytes = Buffer.allocUnsafe(events.reduce((sum, event) => sum + HEAD_BYTES + Buffer.byteLength(event), 1));
+  const fits = scratch && events.reduce((sum, event) => sum + HEAD_BYTES + 3 * event.length, 1) <= scratch.length;
+  const bytes = fits
+    ? scratch
+    : Buffer.allocUnsafe(events.reduce((sum, event) => sum + HEAD_BYTES + Buffer.byteLength(event), 1));
   let start = 1;
   for (const event of events) {
     const joint = start + bytes.write(linkText(tip.tree.size, tip.prev) + stamp, start, "latin1");

@@ -12,6 +12,8 @@ import { chainEvents, copyTip, enterSegment, type Tip } from "./tip.js";
 import { setTornLineAside } from "./torn.js";
 import { walkChain } from "./walk.js";
 
+const SCRATCH_BYTES = 256 * 1024;
+
 export interface WriterOptions {
   dir: string;
   keyFile: string;
@@ -38,6 +40,7 @@ export function openWriter({ dir, keyFile, resumeFile, segmentBytes, tenant }: W
   let { tip, resumed } = found;
   if (!tip.segment) enterSegment(tip, segmentName(0));
   let segment = openSegment(dir, tip.segment);
+  const scratch = Buffer.allocUnsafe(SCRATCH_BYTES);
   /** Nothing may follow a rotation entry or a torn line until its repair has gone through. */
   let repaired = false;
 
@@ -85,7 +88,7 @@ export function openWriter({ dir, keyFile, resumeFile, segmentBytes, tenant }: W
       enterSegment(next, segmentName(tip.tree.size));
       moveTo(next);
     }
-    const chained = chainEvents(tip, events);
+    const chained = chainEvents(tip, events, scratch);
     segment.append(chained.bytes, tip.offset, durable);
     tip = chained.tip;
     return tip.tree.size - events.length;

@@ -62,9 +62,10 @@ test.each([
   ["--since 7d", []],
   ["--since 99999d -n 3", [7, 8, 9]],
   ["--session s2 -n 3", [6, 7]],
+  ["-n 2", [8, 9]],
   ["-n 0", []],
 ])("log %s shows entries %j", async (flags, seqs) => {
-  const where = newLog();
+  const where = newLog({ segmentBytes: 1 });
   vi.useFakeTimers({ toFake: ["Date"] });
   onTestFinished(() => vi.useRealTimers());
   for (const [hour, each] of SESSION.entries()) {

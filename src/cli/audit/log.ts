@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { AuditEntry } from "../../audit/entry.js";
 import { reasonsOf, subjectOf, textOf, toolOf } from "../../audit/outline.js";
 import { type StoredEntry, startCursor } from "../../audit/read.js";
+import { listSegments } from "../../audit/segments.js";
 import { printable } from "../terminal-text.js";
 import { auditFolder, wholeNumber } from "./inputs.js";
 import { printGroups, storedLine } from "./output.js";
@@ -34,15 +35,26 @@ function lastOf<T>(items: Iterable<T>, count: number): T[] {
 
 export async function log(dir: string | undefined, flags: LogFlags): Promise<void> {
   const last = flags.last === undefined ? undefined : wholeNumber("--last", flags.last);
-  const read = select(auditFolder(dir), flags);
+  const folder = auditFolder(dir);
+  const read = select(folder, flags);
   const cursor = startCursor();
+
+  /** The newest two segments nearly always hold enough, and a long log is then not read. */
+  function newest(count: number): StoredEntry[] {
+    const segments = listSegments(folder);
+    if (segments.length > 2) {
+      const found = lastOf(read({ cursor: Object.assign(cursor, { segment: segments.at(-2) }) }), count);
+      if (found.length === count) return found;
+    }
+    return lastOf(read({ cursor: Object.assign(cursor, startCursor()) }), count);
+  }
 
   function* lines(entries: Iterable<StoredEntry>): Generator<string> {
     for (const { entry, text } of entries) yield flags.json ? storedLine(text) : describe(entry);
   }
 
   async function* groups(): AsyncGenerator<Iterable<string>> {
-    yield lines(last === undefined ? read({ cursor }) : lastOf(read({ cursor }), last));
+    yield lines(last === undefined ? read({ cursor }) : newest(last));
     while (flags.follow) {
       await sleep(POLL_MS);
       yield lines(read({ cursor }));
