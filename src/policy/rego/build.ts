@@ -5,13 +5,14 @@ import { gunzipSync } from "node:zlib";
 import { parseTar } from "nanotar";
 import { capabilitiesFile, WITH_HOSTED } from "./capabilities.js";
 import { CLOCK_MODULE, mayReadClock, withRecordedClock } from "./clock.js";
+import { operandProblems } from "./constant-operands.js";
 import { buildError, checkProblems } from "./diagnostics.js";
 import { ENTRYPOINT } from "./instance.js";
 import { findOpa, type Opa, packageFile } from "./opa.js";
+import { patchModule } from "./patch-module.js";
 import { RegoError } from "./problems.js";
 import { type Definition, definitionsOf } from "./references.js";
 import { type LibraryRule, review } from "./review.js";
-import { withSortedIteration } from "./sorted-iteration.js";
 import { OWN_FOLDER, type Sources } from "./sources.js";
 import { parseModules } from "./syntax-tree.js";
 
@@ -60,14 +61,16 @@ async function buildIn(folder: string, opa: Opa, sources: Sources, entry: Entry)
     opa(root, ["check", "--strict", "--format=json", `--schema=${packageFile("schemas/input.json")}`, ...common]),
     parsing,
   ]);
-  const reviewed = tree ? review(tree.modules, tree.definitions, libraryRules(library)) : [];
+  const reviewed = tree
+    ? [...review(tree.modules, tree.definitions, libraryRules(library)), ...(await operandProblems(tree.definitions))]
+    : [];
   const problems = reviewed.length > 0 ? reviewed : checkProblems(checked);
   if (problems.length > 0) throw new RegoError(problems);
   if (built.failed) throw buildError(built);
   const bundle = parseTar(gunzipSync(readFileSync(join(folder, "bundle.tar.gz"))));
   const wasm = bundle.find(({ name }) => name.endsWith("policy.wasm"))?.data;
   if (!wasm || !tree) throw new Error(`compile Rego: opa gave no ${wasm ? "syntax tree" : "wasm module"}`);
-  return { wasm: withSortedIteration(wasm), definitions: tree.definitions };
+  return { wasm: patchModule(wasm), definitions: tree.definitions };
 }
 
 /** Checks the sources and compiles them, with the helper library, to a module for `loadModule`. */

@@ -1,13 +1,15 @@
 // OPA's wasm ABI 1.2. The opa-wasm library hands built-ins their operands as JSON, which loses sets and long numbers.
 import { type Builtin, checkSize, Undefined } from "./builtins/operands.js";
+import { templateString } from "./builtins/template-string.js";
 import { parseValue, printValue } from "./value.js";
 
 export const ENTRYPOINT = "gvagent/entry/result";
-/** The built-in id with which a module asks for the next key of a set or an object. */
+/** The built-in ids with which a patched module asks for the next key of a collection, and for a template's text. */
 export const SORTED_NEXT = -1;
+export const TEMPLATE_STRING = -2;
 export const MEMORY_MIB = 128;
 
-const PAGES_PER_MIB = 16;
+const PAGE_BYTES = 2 ** 16;
 
 type Exports = Record<
   | "builtins"
@@ -25,9 +27,14 @@ export interface Instance {
   run(input: string, data: string): unknown;
 }
 
-export function instantiate(module: WebAssembly.Module, builtins: (name: string) => Builtin): Instance {
-  // The module's constants come first in its memory, and Rego of the greatest allowed size fits in this.
-  const memory = new WebAssembly.Memory({ initial: 8 * PAGES_PER_MIB, maximum: MEMORY_MIB * PAGES_PER_MIB });
+export function instantiate(
+  module: WebAssembly.Module,
+  moduleBytes: number,
+  builtins: (name: string) => Builtin,
+): Instance {
+  // The module's stack and constants come first in its memory.
+  const initial = Math.ceil(moduleBytes / PAGE_BYTES) + 8;
+  const memory = new WebAssembly.Memory({ initial, maximum: (MEMORY_MIB * 2 ** 20) / PAGE_BYTES });
   const successors = new Map<number, Map<number, number>>();
   let view = Buffer.from(memory.buffer);
 
@@ -66,7 +73,7 @@ export function instantiate(module: WebAssembly.Module, builtins: (name: string)
 
   const call = (id: number, _context: number, ...operands: number[]) => {
     if (id === SORTED_NEXT) return sortedNext(operands[0] ?? 0, operands[1] ?? 0);
-    const builtin = builtins(names.get(id) ?? "");
+    const builtin = id === TEMPLATE_STRING ? templateString : builtins(names.get(id) ?? "");
     try {
       return store(printValue(builtin(...operands.map((at) => parseValue(read(exports.opa_value_dump(at)))))));
     } catch (error) {
@@ -80,10 +87,10 @@ export function instantiate(module: WebAssembly.Module, builtins: (name: string)
 
   const calls = Object.fromEntries([0, 1, 2, 3, 4].map((arity) => [`opa_builtin${arity}`, call]));
   const exports = new WebAssembly.Instance(module, { env: { memory, opa_abort, ...calls } }).exports as Exports;
+  if (!exports.unsorted_next) throw new Error("load Rego: the module was not built by gvagent");
   const table = (address: number): Record<string, number> => JSON.parse(read(exports.opa_json_dump(address)));
   const names = new Map(Object.entries(table(exports.builtins())).map(([name, id]) => [id, name]));
-  const entrypoint = table(exports.entrypoints())[ENTRYPOINT];
-  if (entrypoint === undefined || !exports.unsorted_next) throw new Error("the module was not built by gvagent");
+  const entrypoint = table(exports.entrypoints())[ENTRYPOINT] ?? 0;
   const base = exports.opa_heap_ptr_get();
 
   return {

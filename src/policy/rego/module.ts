@@ -10,6 +10,14 @@ export interface GuardedModule {
   run(input: unknown, data?: object): unknown;
 }
 
+function compiled(wasm: Uint8Array): WebAssembly.Module {
+  try {
+    return new WebAssembly.Module(wasm as Uint8Array<ArrayBuffer>);
+  } catch (cause) {
+    throw new Error(`load Rego: ${(cause as Error).message}`, { cause });
+  }
+}
+
 function causeOf(thrown: unknown): string {
   const { code, message = String(thrown) } = thrown as { code?: string; message?: string };
   if (code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return `the rules ran for more than ${TIMEOUT_MS} ms`;
@@ -22,8 +30,8 @@ function causeOf(thrown: unknown): string {
 
 /** Loads a module from `buildModule`, with the built-ins that it calls and no others, under a time and a memory limit. */
 export async function loadModule(wasm: Uint8Array): Promise<GuardedModule> {
-  const module = new WebAssembly.Module(wasm as Uint8Array<ArrayBuffer>);
-  const start = () => instantiate(module, (name) => builtins(name));
+  const module = compiled(wasm);
+  const start = () => instantiate(module, wasm.length, (name) => builtins(name));
   let instance: Instance | undefined = start();
   const createBuiltins = await loadBuiltins(instance.builtinNames);
   let builtins = createBuiltins();

@@ -1,4 +1,5 @@
 // What opa accepts but would leave a rule without effect, or let it answer differently in production.
+import { HOSTED } from "./builtins/registry.js";
 import type { Problem } from "./problems.js";
 import { type Definition, overlap, reachedFrom } from "./references.js";
 import { isTestFile } from "./sources.js";
@@ -75,17 +76,24 @@ function unusedProblems(modules: Module[], definitions: Definition[]): Problem[]
   });
 }
 
-function referenceProblems(definition: Definition, known: LibraryRule[]): Problem[] {
-  const mocks: { target?: Term; value?: Term }[] = nodesOf(definition.rule);
-  return definition.references.flatMap(({ path, term }) => {
-    const here = { file: definition.file, line: lineOf(term) };
-    const targets = known.filter((other) => overlap(path, other.path));
-    if (targets.length === 0) return [at(here, `${path.join(".")} is not defined`)];
-    const isMock = mocks.some(({ target, value }) => target && value === term);
-    return isMock && targets.some((other) => other.isFunction && other.path.length === path.length)
-      ? [at(here, "`with` can replace a function by a value, but not by another function")]
-      : [];
-  });
+function referenceProblems({ file, references }: Definition, known: LibraryRule[]): Problem[] {
+  return references
+    .filter(({ path }) => !known.some((other) => overlap(path, other.path)))
+    .map(({ path, term }) => ({ file, line: lineOf(term), message: `${path.join(".")} is not defined` }));
+}
+
+/** Inside a function that stands in for another, opa undoes every replacement, and so the mended built-ins. */
+function mockProblems({ file, rule, references, declares }: Definition, known: LibraryRule[]): Problem[] {
+  const isFunction = (term: Term) => {
+    const [names, own] = [namesOf(term), references.find((reference) => reference.term === term)];
+    if (own) return known.some((other) => other.isFunction && String(other.path) === String(own.path));
+    return HOSTED.includes(names.join(".")) && !declares(names[0] ?? "");
+  };
+  const nodes: { target?: Term; value?: Term }[] = nodesOf(rule);
+  const message = "`with` can replace a function by a value, but not by another function";
+  return nodes.flatMap(({ target, value }) =>
+    target && value && isFunction(value) ? [{ file, line: lineOf(value), message }] : [],
+  );
 }
 
 /** Rules never see test files, so that a test cannot change what it tests. */
@@ -108,6 +116,7 @@ export function review(modules: Module[], definitions: Definition[], library: Li
       shipped,
     ),
     ...definitions.flatMap((one) => referenceProblems(one, isTestFile(one.file) ? forTests : forRules)),
+    ...definitions.flatMap((one) => mockProblems(one, forTests)),
     ...definitions
       .filter((one) => isTestFile(one.file) && !isResult(one) && shipped.some(({ path }) => overlap(path, one.path)))
       .map((one) => at(one, `a test file may not add to ${one.name}`)),

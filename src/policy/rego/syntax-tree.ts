@@ -36,6 +36,10 @@ export interface Module {
   rules: Rule[];
 }
 
+const PACKAGE = /^([ \t]*)package[ \t]+/m;
+/** Annotations must stand above what they describe, and a joined module has lost its packages. */
+const ANNOTATION = /^([ \t]*#[ \t]*)METADATA/gm;
+
 export function lineOf(node: Located): number {
   return node.location?.row ?? 1;
 }
@@ -76,11 +80,9 @@ export function callsOf(tree: unknown): Term[][] {
  * Gives nothing for text that does not parse: `opa check` explains that against the real files.
  */
 export async function parseModules(opa: Opa, folder: string, sources: Sources): Promise<Module[] | undefined> {
+  if (!Object.values(sources).every((text) => PACKAGE.test(text))) return undefined;
   const texts = Object.values(sources).map((text) =>
-    text
-      .replace(/^([ \t]*)package\s/m, "$1import data.")
-      .replace(/data\.[ \t]+/, "data.")
-      .replaceAll("METADATA\n", "metadata\n"),
+    text.replace(PACKAGE, "$1import data.").replace(ANNOTATION, "$1metadata"),
   );
   writeFileSync(join(folder, "joined.rego"), ["package joined", ...texts].join("\n"));
   const run = await opa(folder, ["parse", "--format=json", "--json-include=locations,-comments", "joined.rego"]);

@@ -52,10 +52,14 @@ export function wellFormedJson(data: unknown): string {
 }
 
 /** A value in Rego's syntax. */
-export function printValue(value: Value, quote: (text: string) => string = wellFormedJson): string {
-  const print = (item: Value) => printValue(item, quote);
+export function printValue(
+  value: Value,
+  quote: (text: string) => string = wellFormedJson,
+  digits = (number: RegoNumber) => number.text,
+): string {
+  const print = (item: Value) => printValue(item, quote, digits);
   if (typeof value === "string") return quote(value);
-  if (value instanceof RegoNumber) return value.text;
+  if (value instanceof RegoNumber) return digits(value);
   if (Array.isArray(value)) return `[${value.map(print).join(", ")}]`;
   if (value instanceof RegoSet) return value.members.length > 0 ? `{${value.members.map(print).join(", ")}}` : "set()";
   if (value instanceof RegoObject) return `{${value.entries.map((entry) => entry.map(print).join(": ")).join(", ")}}`;

@@ -12,6 +12,9 @@ export interface Flags {
   precision?: number | undefined;
 }
 
+/** Verbs that no value takes here. A fraction does not take `%b`, `%x` or `#` either. */
+export const UNSUPPORTED_VERB = /%[-+# .*\d[\]]*[pwOU]/;
+
 const RADIXES: Record<string, number> = { d: 10, v: 10, b: 2, o: 8, O: 8, x: 16, X: 16 };
 const RADIX_MARKS: Record<string, string> = { b: "0b", o: "0", x: "0x", X: "0X" };
 
@@ -83,7 +86,7 @@ function floatDigits(magnitude: number, verb: string, precision: number | undefi
   if (verb === "e") return exponentForm(rounded(exact, 1 + (precision ?? 6)), precision ?? 6);
   if (precision !== undefined) return generalForm(rounded(exact, precision || 1), precision || 1);
   const [digits = "", exponent] = magnitude.toExponential().replace(".", "").split("e");
-  return generalForm(decimalOf(BigInt(digits), Number(exponent) + 1 - digits.length), verb === "v" ? 21 : 6);
+  return generalForm(decimalOf(BigInt(digits), Number(exponent) + 1 - digits.length), 6);
 }
 
 function formatFloat(value: number, verb: string, flags: Flags): string | undefined {

@@ -1,4 +1,5 @@
 // Text as Go, the language of OPA, writes and reads it.
+import { printValue, type Value } from "../value.js";
 
 const ESCAPES = new Map(Array.from('\x07\b\f\n\r\t\v"\\', (character, index) => [character, 'abfnrtv"\\'[index]]));
 const UNPRINTABLE = /["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu;
@@ -16,6 +17,16 @@ export function quote(text: string, asciiOnly = false): string {
     return `\\${ESCAPES.get(character) ?? numeric}`;
   });
   return `"${escaped}"`;
+}
+
+/** A text's UTF-8 bytes, one a character. */
+export function bytesOf(text: string): string {
+  return Buffer.from(text).toString("latin1");
+}
+
+/** A string as it is, and any other value in Rego's syntax. */
+export function displayed(value: Value): string {
+  return typeof value === "string" ? value : printValue(value, (one) => quote(one));
 }
 
 const SEQUENCE =

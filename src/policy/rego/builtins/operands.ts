@@ -1,4 +1,4 @@
-import { RegoNumber, RegoSet, type Value } from "../value.js";
+import { printValue, RegoNumber, RegoObject, RegoSet, type Value } from "../value.js";
 
 export type Builtin = (...operands: Value[]) => Value;
 export type Builtins = Record<string, Builtin>;
@@ -42,6 +42,15 @@ export function integer(value: Value | undefined): number {
 /** The members of an array or a set. */
 export function members(value: Value | undefined): Value[] {
   return Array.isArray(value) ? value : value instanceof RegoSet ? value.members : fail();
+}
+
+export function entries(value: Value | undefined): [Value, Value][] {
+  return value instanceof RegoObject ? value.entries : fail();
+}
+
+/** A text that equal values share: 1 and 1.0 have the same. */
+export function identityOf(value: Value): string {
+  return printValue(value, JSON.stringify, ({ text }) => (/^-?[1-9]\d*$/.test(text) ? text : String(Number(text))));
 }
 
 /** Remembers what was made for the most recent keys. */

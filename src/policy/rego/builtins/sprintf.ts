@@ -1,6 +1,6 @@
-import { printValue, RegoNumber, type Value } from "../value.js";
+import { RegoNumber, type Value } from "../value.js";
 import { type Argument, type Flags, formatArgument, typeName } from "./format-verbs.js";
-import { quote } from "./go-text.js";
+import { displayed, quote } from "./go-text.js";
 import { type Builtins, checkSize, fail, text } from "./operands.js";
 
 /** Go gives up on a width or a precision above this. */
@@ -9,7 +9,7 @@ const DIRECTIVE = /%([-+# 0]*)(?:\[(\d+)\])?(\*|\d*)(?:(\.)(?=.)(?:\[(\d+)\])?(\
 
 /** OPA hands Go a whole number, a double, or the value's text. */
 function argumentOf(value: Value): Argument {
-  if (!(value instanceof RegoNumber)) return typeof value === "string" ? value : printValue(value, (one) => quote(one));
+  if (!(value instanceof RegoNumber)) return displayed(value);
   if (/^-?\d+$/.test(value.text)) return BigInt(value.text);
   return Number.isFinite(Number(value.text)) ? Number(value.text) : value.text;
 }

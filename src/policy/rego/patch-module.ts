@@ -1,6 +1,6 @@
-// OPA visits sets and objects in sorted order and its wasm in hash order, which shows in every array comprehension.
-// All such visits go through one function of the module, so that function is made to ask the host.
-import { SORTED_NEXT } from "./instance.js";
+// Two things in a module differ from OPA and have no name that Rego could replace, so their code is made to call the host:
+// the order in which sets and objects are visited, which shows in every array comprehension, and template strings.
+import { SORTED_NEXT, TEMPLATE_STRING } from "./instance.js";
 
 const SECTION = { function: 3, export: 7, code: 10 };
 const FUNCTION_NAMES = 1;
@@ -42,23 +42,23 @@ function sectionsOf(bytes: Uint8Array): { id: number; content: Uint8Array }[] {
   return sections;
 }
 
-function functionIndexes(module: WebAssembly.Module): (name: string) => number {
+function functionIndexes(module: WebAssembly.Module): Map<string, number> {
   const [names = new ArrayBuffer(0)] = WebAssembly.Module.customSections(module, "name");
   const from = reader(
     sectionsOf(new Uint8Array(names)).find(({ id }) => id === FUNCTION_NAMES)?.content ?? Buffer.of(0),
   );
-  const indexes = new Map(from.list(() => [from.number(), from.text()] as const).map(([index, name]) => [name, index]));
-  return (name) => {
+  return new Map(from.list(() => [from.number(), from.text()] as const).map(([index, name]) => [name, index]));
+}
+
+/** Keeps the old `opa_value_iter` as the export `unsorted_next`, and exports `compare`, for the host to sort with. */
+export function patchModule(wasm: Uint8Array): Uint8Array {
+  const module = new WebAssembly.Module(wasm as Uint8Array<ArrayBuffer>);
+  const indexes = functionIndexes(module);
+  const indexOf = (name: string) => {
     const index = indexes.get(name);
     if (index === undefined) throw new Error(`compile Rego: this version of opa builds modules without ${name}`);
     return index;
   };
-}
-
-/** Moves `opa_value_iter` to the export `unsorted_next`, and also exports `compare`, for the host to sort with. */
-export function withSortedIteration(wasm: Uint8Array): Uint8Array {
-  const module = new WebAssembly.Module(wasm as Uint8Array<ArrayBuffer>);
-  const indexOf = functionIndexes(module);
   const imported = WebAssembly.Module.imports(module).filter(({ kind }) => kind === "function").length;
   const sections = sectionsOf(wasm.subarray(8));
   const open = (id: number) => reader(sections.find((section) => section.id === id)?.content ?? Buffer.of(0));
@@ -75,6 +75,11 @@ export function withSortedIteration(wasm: Uint8Array): Uint8Array {
     [OP.i32, SORTED_NEXT & 127, OP.i32, 0, ...operands, ...call(indexOf("opa_builtin2")), OP.return, OP.end],
     [...operands, ...call(moved), OP.end],
   ].flat();
+  const template = indexes.get("opa_template_string");
+  if (template !== undefined) {
+    const hostCall = [OP.i32, TEMPLATE_STRING & 127, OP.i32, 0, OP.local, 0, ...call(indexOf("opa_builtin1"))];
+    bodies[template - imported] = [0, ...hostCall, OP.end];
+  }
 
   const exported = (name: string, index: number) => [...sized(Buffer.from(name)), 0, ...leb(index)];
   const added = [exported("unsorted_next", moved), exported("compare", indexOf("opa_value_compare"))];
