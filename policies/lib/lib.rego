@@ -29,7 +29,6 @@ _could_begin(command, wanted) if {
 	could_have_operand(command)
 	known := _named_words(command)
 	array.slice(wanted, 0, count(known)) == known
-	not command.subcommand
 }
 
 # The program, the words of the subcommand, then the known operands.
@@ -39,15 +38,17 @@ _named_words(command) := array.concat([command.program], split(command.subcomman
 
 else := [command.program]
 
-# Options go by their canonical names, as `gvagent check --json` shows them.
-has_option(command, name) if command.options[name]
+# Options go by their long names, as `gvagent check --json` shows them: "force" or "--force", but not "-f".
+has_option(command, name) if _values(command, name)
+
+_values(command, name) := command.options[trim_prefix(name, "--")]
 
 # The values that are known, in order.
-option_values(command, name) := [value | some value in command.options[name]; value != null]
+option_values(command, name) := [value | some value in _values(command, name); value != null]
 
 # The last value. Undefined if there is none, or if it is unknown.
 option(command, name) := value if {
-	value := array.reverse(command.options[name])[0]
+	value := array.reverse(_values(command, name))[0]
 	value != null
 }
 
@@ -57,7 +58,7 @@ could_have_option(command, name) if has_option(command, name)
 could_have_option(command, _) if "option" in command.open.kinds
 
 # Whether the option could have a value that option_values does not show.
-could_have_other_value(command, name) if null in command.options[name]
+could_have_other_value(command, name) if null in _values(command, name)
 
 could_have_other_value(command, _) if "option" in command.open.kinds
 

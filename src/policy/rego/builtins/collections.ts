@@ -27,9 +27,10 @@ function compare(a: Value, b: Value): number {
   return left.length - right.length;
 }
 
+/** Whether as many members of `outer` are in `inner` as `inner` has. OPA counts an array's repeats too. */
 function hasAll(outer: Value, inner: Value): boolean {
-  const present = new Set(members(outer).map(identityOf));
-  return members(inner).every((member) => present.has(identityOf(member)));
+  const wanted = new Set(members(inner).map(identityOf));
+  return members(outer).filter((member) => wanted.has(identityOf(member))).length >= wanted.size;
 }
 
 /** An array must occur in the other as an unbroken run. Gives nothing for values of different kinds. */
@@ -73,6 +74,7 @@ export function create(): Builtins {
     min: least,
     "object.union_n": (objects) => (Array.isArray(objects) ? objects.reduce(union, new RegoObject([])) : fail()),
     "object.subset": (outer, inner) =>
-      subset(outer, inner) ?? (Array.isArray(outer) && inner instanceof RegoSet ? hasAll(outer, inner) : fail()),
+      subset(outer, inner) ??
+      (Array.isArray(outer) && inner instanceof RegoSet ? outer.length > 0 && hasAll(outer, inner) : fail()),
   };
 }

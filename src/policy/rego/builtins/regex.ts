@@ -5,11 +5,18 @@ import { type Builtins, cached, checkSize, fail, integer, text } from "./operand
 /** Start and end of the match, then of each group; -1 for a group that took no part. */
 type Match = number[];
 
+/** Quoted text, escapes and classes are matched only to be passed over. */
+const NAMED_GROUP = /\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]?|\(\?P?<(\w+)>/gs;
 const REFERENCE = /\$(?:(\$)|([\p{L}\p{Nd}_]+)|\{([\p{L}\p{Nd}_]+)\})/gu;
+
+/** Go lets groups share a name and re2js does not, so each name is given its place in the pattern. */
+function withDistinctNames(pattern: string): string {
+  return pattern.replace(NAMED_GROUP, (all, name, at) => (name ? `(?P<${name}_${at}>` : all));
+}
 
 export function compilePattern(pattern: string): RE2JS | Error {
   try {
-    return RE2JS.compile(pattern);
+    return RE2JS.compile(withDistinctNames(pattern));
   } catch (error) {
     if (error instanceof RE2JSSyntaxException) return error;
     throw error;
@@ -37,12 +44,17 @@ function submatches(regex: RE2JS, whole: string, limit: number): string[][] {
 }
 
 function replace(regex: RE2JS, whole: string, template: string): string {
-  const names = new Map(Object.entries(regex.namedGroups()));
+  const named = Object.entries(regex.namedGroups()).map(([name, group]) => ({
+    name: name.replace(/_\d+$/, ""),
+    group,
+  }));
   let [result, copied, size] = ["", 0, whole.length];
   for (const match of matchesOf(regex, whole)) {
     const expanded = template.replace(REFERENCE, (_all, dollar, bare, braced) => {
       const name = bare ?? braced;
-      const group = /^(0|[1-9]\d{0,7})$/.test(name) ? Number(name) : names.get(name);
+      const group = /^(0|[1-9]\d{0,7})$/.test(name)
+        ? Number(name)
+        : named.find((one) => one.name === name && match[one.group * 2] !== -1)?.group;
       const found = dollar ?? (group === undefined ? "" : groupOf(whole, match, group));
       size = checkSize(size + found.length);
       return found;

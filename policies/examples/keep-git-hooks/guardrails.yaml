@@ -1,0 +1,4 @@
+# git's hooks always run.
+version: "1.0"
+name: keep-git-hooks
+extends: default
