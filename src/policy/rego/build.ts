@@ -19,6 +19,8 @@ import { parseModules } from "./syntax-tree.js";
 export interface CompileOptions {
   /** Where `GVAGENT_OPA` and `PATH` are read. */
   env?: NodeJS.ProcessEnv;
+  /** Put before each file's name in a `RegoError`. It has no effect on the module. */
+  folder?: string;
 }
 
 /** Rego that defines `answer`, the module's one result. As a function, it waits for the syntax tree. */

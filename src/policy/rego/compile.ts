@@ -1,4 +1,5 @@
 import { buildModule, type CompileOptions } from "./build.js";
+import { reportedFrom } from "./problems.js";
 import type { Definition } from "./references.js";
 import { RESULT_SETS, RULES_PACKAGE } from "./review.js";
 import { regoSources, type Sources } from "./sources.js";
@@ -23,6 +24,8 @@ function ruleNamesOf(definitions: Definition[]): string[] {
 
 /** Compiles the `.rego` files among these, tests left out. A fault in them is a `RegoError`. */
 export async function compileRules(files: Sources, options: CompileOptions = {}): Promise<CompiledRules> {
-  const { wasm, definitions } = await buildModule(regoSources(files, { tests: false }), ENTRY, options);
+  const { wasm, definitions } = await reportedFrom(options.folder ?? "", () =>
+    buildModule(regoSources(files, { tests: false }), ENTRY, options),
+  );
   return { wasm, ruleNames: ruleNamesOf(definitions) };
 }

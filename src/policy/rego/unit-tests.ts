@@ -1,6 +1,6 @@
 import { buildModule, type CompileOptions } from "./build.js";
 import { type GuardedModule, loadModule } from "./module.js";
-import { RegoError } from "./problems.js";
+import { RegoError, reportedFrom } from "./problems.js";
 import type { Definition } from "./references.js";
 import { isTestFile, regoSources, type Sources } from "./sources.js";
 
@@ -58,9 +58,10 @@ function outcomeOf(module: GuardedModule, selected: number): Pick<UnitTestResult
 
 /** Runs the `test_…` rules of the `_test.rego` files as production runs rules. Rego at fault is a `RegoError`. */
 export async function runUnitTests(files: Sources, options: CompileOptions = {}): Promise<UnitTestResult[]> {
-  const sources = regoSources(files, { tests: true });
-  if (!Object.keys(sources).some(isTestFile)) return [];
-  const { wasm, definitions } = await buildModule(sources, entryFor, options);
+  if (!Object.keys(files).some(isTestFile)) return [];
+  const { wasm, definitions } = await reportedFrom(options.folder ?? "", () =>
+    buildModule(regoSources(files, { tests: true }), entryFor, options),
+  );
   const module = await loadModule(wasm);
   return testsAmong(definitions).map(({ name, file, line }, index) => ({
     name,

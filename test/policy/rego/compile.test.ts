@@ -88,6 +88,12 @@ describe("a fault names its file and line", () => {
   );
 });
 
+test("a fault is named from the folder that is given", async () => {
+  await expect(compileRules(rules("label contains 1"), { folder: "my/policy" })).rejects.toMatchObject({
+    problems: [{ file: "my/policy/rules.rego", line: 2, message: "a label must be a string" }],
+  });
+});
+
 test("an author's own names are not taken for built-ins or imports", async () => {
   const { wasm } = await compileRules(
     rules(`import data.gvagent.lib
