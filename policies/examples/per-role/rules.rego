@@ -4,17 +4,18 @@ import data.gvagent.lib
 
 programs_by_role := {"sre": {"kubectl", "terraform"}, "dba": {"psql"}}
 
-# An allow lifts the default denial for the whole call, so every command in it must be one of the role's.
-allow contains {"rule": "role.programs", "message": sprintf("The %s role may run this.", [role])} if {
-	some role, programs in programs_by_role
-	lib.has_role(role)
-	count(input.commands) > 0
-	count(input.files) == 0
-	count(input.network) == 0
-	every command in input.commands {
-		command.program in programs
-		not command.path
-	}
+# With "command", an allow covers that command only. Without, it would cover whatever else runs in the call.
+allow contains {
+	"rule": "role.programs",
+	"message": sprintf("The %s role may run %s.", [role, program]),
+	"command": index,
+} if {
+	some role in input.principal.roles
+	some program in programs_by_role[role]
+	some index, command in lib.commands(program)
+
+	# A path is set for a program such as ./kubectl, which could be anything.
+	not command.path
 }
 
 deny contains {"rule": "role.auditor", "message": sprintf("Auditors only read, and this changes %s.", [file.path])} if {
