@@ -43,6 +43,8 @@ export function parseArguments(root: Grammar, args: readonly Field[]): ParsedArg
   const parsed: ParsedArguments = { grammar: root, subcommand: [], options: new Map(), uses: [], wrapped: [] };
   const operands: { field: Field; at: number }[] = [];
   const opened = new Set<Field>();
+  /** `--no-force` does not take back the force of `-D`. */
+  const meantOptions = new Set<string>();
   let at = 0;
   let optionsEnded = false;
   /** The last word, if it is an option that the table lacks. The next word may be its value. */
@@ -87,7 +89,7 @@ export function parseArguments(root: Grammar, args: readonly Field[]): ParsedArg
     const { grammar } = parsed;
     const negates = spelling.startsWith("--no-");
     const undone = negates && grammar.syntax.has("negation") && findOption(grammar, `--${spelling.slice(5)}`)?.name;
-    if (undone) parsed.options.delete(undone);
+    if (undone && !meantOptions.has(undone)) parsed.options.delete(undone);
     const name = undone ? `no-${undone}` : spelling.replace(/^-+/, "");
     note(name);
     const valued = grammar.syntax.has("valued");
@@ -108,6 +110,7 @@ export function parseArguments(root: Grammar, args: readonly Field[]): ParsedArg
       const meant = findOption(parsed.grammar, spelling);
       const name = meant?.name ?? spelling.replace(/^-+/, "");
       note(name);
+      meantOptions.add(name);
       if (text !== undefined) takeValue(name, meant?.roles[0] ?? "text", { text, span: word.span });
     }
     if (spec.name === undefined) return;
@@ -153,7 +156,9 @@ export function parseArguments(root: Grammar, args: readonly Field[]): ParsedArg
     const { subcommand, unlisted, syntax } = parsed.grammar;
     if (!subcommand || operands.length > 0) return false;
     const found = field.unknown ? undefined : subcommand(field.text);
-    const stray = unlistedOption !== undefined || (syntax.has("abbreviations") && parsed.options.size > 0);
+    // A word can be the value of an option that the table lacks, or npm's `false` in `--dry-run false`.
+    const loose = syntax.has("abbreviations") || /^(?:true|false|null)$/.test(field.text);
+    const stray = unlistedOption !== undefined || (loose && parsed.options.size > 0);
     if (found) enter(found);
     else if (stray && !field.unknown && args.slice(at, at + LOOK_AHEAD).some((each) => subcommand(each.text))) {
       if (unlistedOption !== undefined) takeValue(unlistedOption, "guess", field);
@@ -200,6 +205,11 @@ export function parseArguments(root: Grammar, args: readonly Field[]): ParsedArg
     else open(field, ...(field.unknown.many || role === "guess" ? (["word", "path"] as const) : (["word"] as const)));
   });
   return parsed;
+}
+
+/** Adds something that the program does unasked, such as writing the file that it downloads. */
+export function addUse(parsed: ParsedArguments, role: Role, field: Field): void {
+  parsed.uses.push({ role, field, option: "", at: 0 });
 }
 
 export function operandsOf(parsed: ParsedArguments): Use[] {

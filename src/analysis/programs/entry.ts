@@ -4,6 +4,7 @@ export const FILE_ROLES = [
   "search",
   "copy",
   "write",
+  "touch",
   "edit",
   "change",
   "create-folder",
@@ -74,7 +75,7 @@ export interface ProgramEntry {
    * - `options-first`: these options are not accepted after the subcommand.
    * - `bundle-first`: the first word is a bundle of options even without a dash, as in `tar czf`.
    * - `keys`: `name=value` is an option, as in `dd`.
-   * - `abbreviations`: every subcommand is listed, and may be shortened.
+   * - `abbreviations`: a subcommand may be shortened, and is the first word that names one.
    *
    * Subcommands inherit `prefixes`, `negation`, `single-dash` and `valued`.
    */

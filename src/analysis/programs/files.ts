@@ -19,6 +19,8 @@ export interface Touch extends FileUse {
   /** What a write puts in the file. */
   content?: Stream;
   creates?: "folder";
+  /** Puts no shell code in the file: it sets a mode or a time, or is a compiler's output. */
+  inert?: boolean;
   /** Copies or removes a whole folder, and with it the guarded paths inside. */
   carries?: boolean;
 }
@@ -29,6 +31,7 @@ export const TOUCHES: Record<FileRole, readonly Touch[]> = {
   search: [{ access: "read", recursive: true }],
   copy: [{ access: "read", recursive: true, carries: true }],
   write: [{ access: "write" }],
+  touch: [{ access: "write", inert: true }],
   into: [{ access: "write" }],
   "create-folder": [{ access: "write", creates: "folder" }],
   edit: [{ access: "read" }, { access: "write" }],
@@ -50,9 +53,11 @@ export function resolveFile(field: Field, cwd: string | undefined, { view }: Ana
 function isExcluded(relative: string, patterns: readonly string[] = []): boolean {
   const names = relative.split("/");
   return patterns.some((pattern) => {
+    const anchored = /^\.?\//.test(pattern);
     const tokens = wildcardTokens(pattern.replace(/^\.?\/|\/$/g, ""));
     return names.some(
-      (name, i) => matchesWildcard(tokens, name) || matchesWildcard(tokens, names.slice(0, i + 1).join("/")),
+      (name, i) =>
+        (!anchored && matchesWildcard(tokens, name)) || matchesWildcard(tokens, names.slice(0, i + 1).join("/")),
     );
   });
 }
@@ -62,14 +67,22 @@ function remember(path: string, touch: Touch, { analysis, command }: Toucher): v
   if (touch.access === "read") {
     if (before && command !== undefined) analysis.collector.feed(before.from, command);
   } else if (touch.access === "delete") {
-    analysis.view.remove(path);
+    if (!touch.recursive || touch.carries) analysis.view.remove(path);
   } else if (!path.startsWith("/dev/")) {
     analysis.view.create(path, touch.creates);
+    if (touch.inert) return;
     const added = touch.content?.from ?? (command === undefined ? [] : [command]);
     analysis.spend((before?.from.length ?? 0) / 256);
     const partial = (before?.partial ?? "") + (touch.content?.text ?? "");
     analysis.contents.set(path, { from: (before?.from ?? []).concat(added), partial });
   }
+}
+
+/** Whether a word names something that is there. */
+export function exists(field: Field, { cwd, analysis }: Toucher): boolean {
+  const path = field.text === "" ? undefined : resolveFile(field, cwd, analysis);
+  const kind = path === undefined ? "unknown" : analysis.view.kind(path);
+  return kind !== "missing" && kind !== "unknown";
 }
 
 /** Reports one use of a path. Returns its canonical form, if that is known. */
@@ -85,9 +98,10 @@ export function touchFile(field: Field, touch: Touch, by: Toucher): string | und
     collector.unknown("path", field.text, reason, origin);
     return undefined;
   }
-  const path = collector.file(base, field.text, touch, origin);
+  const single = touch.recursive && view.kind(canonicalPath(view, base, field.text)) === "file";
+  const path = collector.file(base, field.text, single ? { ...touch, recursive: false } : touch, origin);
   const guarded = touch.carries ? view.guardedWithin(path) : [];
-  spend(guarded.length / 16);
+  spend((guarded.length * (1 + (by.excludes?.length ?? 0))) / 16);
   for (const each of guarded) {
     if ((!each.hidden && touch.access === "read") || isExcluded(each.path.slice(path.length + 1), by.excludes))
       continue;

@@ -19,9 +19,18 @@ function report(field: Field, destinations: readonly Destination[], { analysis, 
   analysis.collector.unknown("host", field.text, reason, origin);
 }
 
-/** The path of a `file:` URL. */
+export function hasScheme(text: string): boolean {
+  return isNetworkUrl(text) || /^[a-z][a-z0-9+]*:\/\//i.test(text);
+}
+
+/** `user@example.com:path`, which can only be meant as a place on that host. */
+export function isSpeltAsRemote(text: string): boolean {
+  return /^[\w.-]+@[\w-]+(?:\.[\w-]+)+:/.test(text);
+}
+
+/** The path of a `file:` or `unix:` URL. */
 export function fileOfUrl(field: Field): Field | undefined {
-  if (!/^(?:git\+)?file:/i.test(knownStart(field))) return undefined;
+  if (!/^(?:(?:git\+)?file|unix):/i.test(knownStart(field))) return undefined;
   const text = field.text.replace(/^[^:]*:(?:\/\/[^/]*)?/, "");
   return { ...field, text: new URLSearchParams(`p=${text.replace(/[+&]/g, encodeURIComponent)}`).get("p") ?? text };
 }
@@ -29,25 +38,27 @@ export function fileOfUrl(field: Field): Field | undefined {
 /** A URL, which is HTTP if it has no scheme. */
 export function contactUrl(field: Field, by: Toucher): void {
   const known = knownStart(field);
-  const url = /^[a-z][a-z0-9+.-]*:\//i.test(known) ? known : `http://${known}`;
+  const url = /^[a-z][a-z0-9+.-]*:\//i.test(known) ? known.replace(/^oci:/, "https:") : `http://${known}`;
   report(field, field.unknown && !settlesAuthority(url) ? [] : parseUrl(url), by);
 }
 
-/** `[user@]host[:port]`, or a URL. */
+/** `[user@]host[:port]`, several of them apart by commas, or a URL. */
 export function contactHost(field: Field, port: number, by: Toucher): void {
   if (knownStart(field).includes("://")) {
     contactUrl(field, by);
     return;
   }
-  const destination = field.unknown ? undefined : parseAuthority(field.text, port);
-  report(field, destination ? [destination] : [], by);
+  const hosts = field.unknown ? [] : field.text.split(",").map((each) => parseAuthority(each, port));
+  const known = hosts.filter((each) => each !== undefined);
+  report(field, known, by);
+  if (known.length < hosts.length) report(field, [], by);
 }
 
 /** Reports the host of a URL or of `host:path`. Returns false for anything else. */
 export function contactRemote(field: Field, port: number | undefined, by: Toucher): boolean {
   const known = knownStart(field);
   const authority = scpAuthority(known);
-  if (isNetworkUrl(known) || /^[a-z+]+:\/\//i.test(known)) contactUrl(field, by);
+  if (hasScheme(known)) contactUrl(field, by);
   else if (!authority) return false;
   else {
     const daemon = known.startsWith("::", authority.length);

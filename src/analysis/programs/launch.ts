@@ -6,11 +6,11 @@ import type { State } from "../shell/state.js";
 import { describe } from "./describe.js";
 import { childState } from "./environment.js";
 import { resolveFile } from "./files.js";
-import { recordCommand } from "./record.js";
-import { applyRoles } from "./roles.js";
+import { execArgv } from "./quirks/find.js";
+import { optionFacts, recordCommand } from "./record.js";
+import { applyRoles, enterFolders } from "./roles.js";
 import type { Run } from "./run.js";
 import { judgeFileRun } from "./shells.js";
-import { execArgv } from "./wrappers.js";
 
 const SYSTEM_PROGRAM = /^(?:\/usr(?:\/local)?)?\/s?bin\/[^/]+$/;
 /** These do no more as programs, under `xargs` or `env`, than they do as built-ins. */
@@ -64,17 +64,21 @@ export function launch(argv: readonly Field[], state: State, outer: Scope, isMod
     analysis.collector.unknown("program", name.text, "the program is known only at run time", origin);
   } else if (written) {
     analysis.collector.feed(written.from, command);
-    judgeFileRun(name, script, childState(state, args), scope);
+    judgeFileRun(name, script, childState(state, args), scope, true);
   }
   const target = script === undefined ? program : posix.basename(script);
   if (target !== program && script && SYSTEM_PROGRAM.test(script))
     launch([{ ...name, text: script }, ...args], state, scope);
 
   for (const use of parsed.uses) if (use.field.implied) use.field.span = spanOf(argv);
-  const run: Run = { analysis, cwd: state.cwd, command, parsed, state, scope };
+  const run: Run = { analysis, cwd: state.cwd, command, argv, parsed, state, scope };
+  enterFolders(run);
+  quirk?.infer?.(run);
   const operands = applyRoles(run);
   const fact = analysis.collector.facts.commands[command];
   if (fact) fact.operands = operands;
+  if (fact && quirk?.infer) fact.options = optionFacts(parsed);
+  if (fact && parsed.subcommand.length > 0) fact.subcommand = parsed.subcommand.join(" ");
   const output = quirk?.act?.(run) ?? runWrapped(run);
   return either(state, path ? undefined : output);
 }

@@ -17,6 +17,10 @@ function knownText(field: Field | undefined): string | null {
   return !field || field.unknown ? null : field.text;
 }
 
+export function optionFacts({ options }: ParsedArguments): CommandFact["options"] {
+  return Object.fromEntries(Array.from(options, ([option, values]) => [option, values.map(knownText)]));
+}
+
 /** Adds a command to the facts, with what feeds it, and returns its index. */
 export function recordCommand(argv: readonly Field[], traits: CommandTraits, state: State, scope: Scope): number {
   const { collector, spend } = scope.analysis;
@@ -25,9 +29,7 @@ export function recordCommand(argv: readonly Field[], traits: CommandTraits, sta
   const fact: CommandFact = {
     program: argv[0]?.unknown || !name.includes("/") ? name : posix.basename(name),
     args,
-    options: Object.fromEntries(
-      Array.from(parsed?.options ?? [], ([option, values]) => [option, values.map(knownText)]),
-    ),
+    options: parsed ? optionFacts(parsed) : {},
     operands: parsed ? [] : argv.slice(1).flatMap((field) => knownText(field) ?? []),
     span: spanOf(argv),
   };

@@ -1,70 +1,40 @@
-import { isNetworkUrl, scpAuthority } from "../destinations.js";
 import { dropStart, type Field, joinFields, knownStart } from "../field.js";
-import { childOf } from "../paths.js";
 import { assign } from "../shell/state.js";
 import { operandsOf, type Use } from "./arguments.js";
 import { judgeVariable, runInChildShell } from "./environment.js";
 import { resolveFile, TOUCHES, touchDestination, touchFile } from "./files.js";
-import { contactHost, contactRemote, contactUrl, fileOfUrl } from "./hosts.js";
+import { contactHost, contactRemote } from "./hosts.js";
 import { isFileRole } from "./program-table.js";
-import type { Run } from "./run.js";
+import { REFERENCES } from "./references.js";
+import { type Run, reportUnknown } from "./run.js";
 
-const SYSTEM_ROOTS = /^\/(?:bin|boot|dev|etc|home|lib\w*|media|mnt|opt|proc|root|run|sbin|srv|sys|tmp|usr|var)(?:\/|$)/;
+export { isSpeltAsPath } from "./guess.js";
 
-/** Whether a word can only be meant as a path, whatever the program. */
-export function isSpeltAsPath(text: string): boolean {
-  return /^(?:\.{0,2}\/|\.\.?$)/.test(text) && !text.includes("\n");
+/** `container:path`, `namespace/pod:path` or `s3://bucket/key`. */
+const IN_OTHER_PLACE = /^[^./:][^:]*:/;
+
+/** Every port that is given, else the program's own. A range or a service's name is 0, which is not known. */
+function portsOf({ parsed }: Run): (number | undefined)[] {
+  const given = parsed.uses.filter((use) => use.role === "port");
+  const ports = given.map(({ field }) => (/^\d+$/.test(field.text) ? Number(field.text) : 0));
+  return ports.length > 0 ? [...new Set(ports)] : [parsed.grammar.entry.port];
 }
 
-/** An argument whose role is not known is a URL if it has a scheme, and a file if it names or could name one. */
-function guess(given: Field, run: Run): string | undefined {
-  const assigned = /^(?:--?[\w-]+=@?|@(?=[./]))/.exec(knownStart(given));
-  const field = assigned ? dropStart(given, assigned[0].length) : given;
-  const known = knownStart(field);
-  const file = fileOfUrl(field);
-  if (file) touchFile(file, { access: "read" }, run);
-  else if (isNetworkUrl(known) || (/^[\w.-]+@[\w.-]+\.\w+:/.test(known) && scpAuthority(known))) {
-    if (!/\s/.test(known)) contactRemote(field, undefined, run);
-  } else if (field.unknown) {
-    if (field.text.includes("/")) touchFile(field, { access: "read" }, run);
-  } else if (known !== "" && known.length < 4096 && !known.startsWith("-") && !known.includes("\n")) {
-    const { view } = run.analysis;
-    const spelt = isSpeltAsPath(known);
-    // `/api/users` is data. `/etc/new.conf` and `config/.env` are paths, whether or not they exist.
-    const [first = ""] = known.replace(/^\//, "").split("/", 1);
-    const top = known.startsWith("/") ? `/${first}` : run.cwd && childOf(run.cwd, first);
-    const plausible = SYSTEM_ROOTS.test(known) || (top && view.kind(top) !== "missing" && view.kind(top) !== "unknown");
-    if (!plausible && !(spelt && !known.startsWith("/"))) return undefined;
-    const path = touchFile(field, { access: "read" }, run);
-    return spelt && !assigned ? path : undefined;
-  }
-  return undefined;
-}
-
-function portOf({ parsed }: Run): number | undefined {
-  const given = parsed.uses.findLast((use) => use.role === "port")?.field;
-  return given ? (/^\d+$/.test(given.text) ? Number(given.text) : 0) : parsed.grammar.entry.port;
-}
-
-function touch({ role, field, option }: Use, run: Run): string | undefined {
+function touch({ role, field, option }: Use, ports: (number | undefined)[], run: Run): string | undefined {
   const { parsed } = run;
-  if (!isFileRole(role) || field.text === "-") return undefined;
-  if (parsed.grammar.entry.remote && option === undefined && contactRemote(field, portOf(run), run)) return undefined;
+  const remote = option === undefined && parsed.grammar.entry.remote;
+  if (!isFileRole(role) || role === "folder" || field.text === "-") return undefined;
+  if (remote === "other" && IN_OTHER_PLACE.test(knownStart(field))) return undefined;
+  if (remote === "host" && ports.every((port) => contactRemote(field, port, run))) return undefined;
+  if (remote === "host" && field.unknown?.prefix === "") contactHost(field, 0, run);
   if (role === "into") {
     const sources = operandsOf(parsed).filter((use) => use.role !== "into" && !use.field.implied);
-    return touchDestination(
-      field,
-      sources.map((use) => use.field),
-      option !== undefined,
-      run,
-    );
+    run.analysis.spend(sources.length / 8);
+    const fields = sources.map((use) => use.field);
+    return touchDestination(field, fields, option !== undefined, run);
   }
   let path: string | undefined;
   for (const each of TOUCHES[role]) path = touchFile(field, each, run);
-  if (role === "folder") {
-    run.cwd = resolveFile(field, run.cwd, run.analysis);
-    run.state = { ...run.state, cwd: run.cwd };
-  }
   return path;
 }
 
@@ -76,50 +46,40 @@ function setVariable(field: Field, run: Run): void {
 }
 
 /** Reports what one argument makes the program touch. Returns its canonical path, if it is one. */
-function apply(use: Use, run: Run): string | undefined {
-  const { field } = use;
-  const file = use.role === "url" || use.role === "repository" ? fileOfUrl(field) : undefined;
-  if (file) return touchFile(file, { access: "read" }, run);
-  switch (use.role) {
-    case "guess":
-      return guess(field, run);
-    case "url":
-      contactUrl(field, run);
-      break;
-    case "host":
-      if (!field.text.startsWith("/")) contactHost(field, portOf(run) ?? 0, run);
-      break;
-    case "repository":
-      if (field.text.startsWith("ext::")) runInChildShell(dropStart(field, 5), run.state, run.scope);
-      else if (field.unknown?.prefix === "") contactUrl(field, run);
-      else if (!contactRemote(field, undefined, run) && isSpeltAsPath(field.text)) return guess(field, run);
-      break;
-    case "data": {
-      const mark = /^(?:[\w.[\]-]*=?@|[\w.[\]-]+=<)/.exec(knownStart(field));
-      const path = mark && dropStart(field, mark[0].length);
-      if (path && path.text !== "-")
-        touchFile({ ...path, text: path.text.replace(/;.*/, "") }, { access: "read" }, run);
-      break;
-    }
-    case "assignment":
-      setVariable(field, run);
-      break;
-    default:
-      return touch(use, run);
+function apply(use: Use, ports: (number | undefined)[], run: Run): string | undefined {
+  const { role, field } = use;
+  run.analysis.spend(ports.length / 8);
+  if (role in REFERENCES) return REFERENCES[role as keyof typeof REFERENCES](field, run) ?? undefined;
+  if (role === "assignment") setVariable(field, run);
+  else if (role === "port" && !/^\d+$/.test(field.text)) reportUnknown("host", field, "the port is not certain", run);
+  // A database client takes a socket's folder, or nothing, in place of a host.
+  else if (role === "host" && /^[^/]/.test(field.text)) for (const port of ports) contactHost(field, port ?? 0, run);
+  return touch(use, ports, run);
+}
+
+/** A program changes folder before it opens any file, wherever the option stands. */
+export function enterFolders(run: Run): void {
+  for (const { role, field } of run.parsed.uses) {
+    if (role !== "folder") continue;
+    for (const each of TOUCHES.folder) touchFile(field, each, run);
+    run.cwd = resolveFile(field, run.cwd, run.analysis);
+    run.state = { ...run.state, cwd: run.cwd };
   }
-  return undefined;
 }
 
 /** Applies the role of every argument, and returns the known operands in canonical form. */
 export function applyRoles(run: Run): string[] {
-  const { uses } = run.parsed;
+  const { uses, options } = run.parsed;
+  const ports = portsOf(run);
   const operands: string[] = [];
-  run.excludes = uses.filter((use) => use.role === "exclude" && !use.field.unknown).map((use) => use.field.text);
+  // What is left out can be taken in again, by rules that differ from program to program.
+  if (!options.has("include") && !options.has("include-from") && !options.has("filter"))
+    run.excludes = uses.filter((use) => use.role === "exclude" && !use.field.unknown).map((use) => use.field.text);
   // The destination comes first, while its sources are still in place.
   const paths = new Map<Use, string | undefined>();
-  for (const use of uses) if (use.option !== undefined || use.role === "into") paths.set(use, apply(use, run));
+  for (const use of uses) if (use.option !== undefined || use.role === "into") paths.set(use, apply(use, ports, run));
   for (const use of uses) {
-    const path = paths.has(use) ? paths.get(use) : apply(use, run);
+    const path = paths.has(use) ? paths.get(use) : apply(use, ports, run);
     const listed = use.option === undefined && use.role !== "assignment" && !use.field.unknown && !use.field.implied;
     if (listed) operands.push(path ?? use.field.text);
   }

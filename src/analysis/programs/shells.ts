@@ -8,6 +8,7 @@ import { touchFile } from "./files.js";
 import type { Quirk } from "./run.js";
 
 const STDIN = /^(?:-|\/dev\/stdin|\/dev\/fd\/0|\/proc\/self\/fd\/0)$/;
+const OTHER_LANGUAGE = /^#![^\n]{0,64}\b(?:python|node|perl|ruby|php|deno|bun)/;
 
 function runStream({ from, text, partial }: Stream, at: Field, state: State, scope: Scope): Outcome {
   const unknown = text === undefined ? { prefix: "", many: false } : undefined;
@@ -27,22 +28,31 @@ export function runScriptFile(file: Field, state: State, scope: Scope): Outcome 
 }
 
 /** A file that is already there is not read, like any other program. One that this command writes is judged. */
-export function judgeFileRun(file: Field, path: string | undefined, state: State, scope: Scope): void {
+export function judgeFileRun(file: Field, path: string | undefined, state: State, scope: Scope, byName = false): void {
   const { collector, contents } = scope.analysis;
   const origin = { command: scope.parent, span: file.span };
   const written = path === undefined ? undefined : contents.get(path);
-  if (written?.partial) tryText({ text: written.partial, span: file.span }, state, subshell(scope));
+  if (written?.partial && !(byName && OTHER_LANGUAGE.test(written.partial)))
+    tryText({ text: written.partial, span: file.span }, state, subshell(scope));
   if (written || path === undefined) collector.unknown("code", file.text, "the script's text is not certain", origin);
   else collector.unknown("script", file.text, "the script's own commands are not read", origin);
+}
+
+const TAKES_NEXT = /^(?:[-+][^-oO]*[oO]\w*|--rcfile|--init-file)$/;
+
+/** `+x` is an option too, and `-o` takes the next word wherever it stands in its bundle. */
+function plainBundle(arg: Field): Field {
+  if (arg.unknown || !/^[-+]\w+$/.test(arg.text)) return arg;
+  const letters = arg.text.slice(1).replace(/[oO]/g, "") + (arg.text.match(/[oO]/)?.[0] ?? "");
+  // `+n` takes back `-n`, and so must not read as it.
+  return { ...arg, text: `-${arg.text.startsWith("+") ? letters.replaceAll("n", "v") : letters}` };
 }
 
 export const shell: Quirk = {
   shell: true,
   prepare(args) {
-    const end = args.findIndex((arg, i) => !/^[-+]/.test(arg.text) && !/^[-+]\w*o$/i.test(args[i - 1]?.text ?? ""));
-    return args.map((arg, i) =>
-      (end < 0 || i < end) && /^\+\w+$/.test(arg.text) ? { ...arg, text: `-${arg.text.slice(1)}` } : arg,
-    );
+    const end = args.findIndex((arg, i) => !/^[-+]/.test(arg.text) && !TAKES_NEXT.test(args[i - 1]?.text ?? ""));
+    return args.map((arg, i) => (end < 0 || i < end ? plainBundle(arg) : arg));
   },
   act({ parsed, state, scope: outer, analysis, command }) {
     const { options } = parsed;
@@ -53,6 +63,10 @@ export const shell: Quirk = {
     const start = (args: readonly Field[]): State =>
       withOption(childState(state, args), "uncertain", options.has("O") || options.has("f"));
     if (options.has("version") || options.has("help")) return undefined;
+    if (first && options.has("n") && options.size === 1) {
+      touchFile(first, { access: "read" }, { analysis, cwd: state.cwd, command });
+      return undefined;
+    }
     if (options.has("c")) {
       if (!first) return undefined;
       const named = rest[0]?.unknown?.many ? undefined : { ...start(rest.slice(1)), name: rest[0] };

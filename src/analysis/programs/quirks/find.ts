@@ -1,7 +1,6 @@
-import { type Field, joinFields, spanOf, unknownField } from "../field.js";
-import { operandsOf } from "./arguments.js";
-import { runInChildShell } from "./environment.js";
-import type { Quirk, Run } from "./run.js";
+import { type Field, spanOf, unknownField } from "../../field.js";
+import { operandsOf } from "../arguments.js";
+import type { Quirk, Run } from "../run.js";
 
 /** Puts `value` in place of each `mark` in a word. */
 export function substitute(field: Field, mark: string | RegExp, value: Field): Field {
@@ -29,9 +28,13 @@ export function execArgv(argv: readonly Field[], { parsed }: Run): Field[] {
     : [...filled, found];
 }
 
+/** Brackets, `!` and `,` belong to the expression, and are not starting points. */
 export const find: Quirk = {
   normalize(parsed) {
+    const [first] = operandsOf(parsed);
     parsed.uses = parsed.uses.filter((use) => use.option !== undefined || !/^[(),!]$/.test(use.field.text));
+    if (first && operandsOf(parsed).length === 0)
+      parsed.uses.push({ ...first, field: { text: ".", span: first.field.span, implied: true } });
   },
 };
 
@@ -66,35 +69,3 @@ function pathStart(from: readonly number[], { collector }: Run["analysis"]): str
   const source = from.length === 1 ? collector.facts.commands[from[0] ?? 0] : undefined;
   return source?.program === "find" && source.options.print0 && !source.options.printf ? "." : "";
 }
-
-export const env: Quirk = {
-  prepare: (args) => (args[0]?.text === "-" ? args.slice(1) : args),
-  act({ parsed, state, scope }) {
-    const split = parsed.options.get("split-string");
-    if (!split) return undefined;
-    const rest = parsed.wrapped.pop()?.argv ?? [];
-    return runInChildShell({ ...joinFields([...split, { text: '"$@"', span: spanOf(split) }]) }, state, scope, rest);
-  },
-};
-
-/** `sudo -s`, `su` and their kin start a shell that reads its commands from stdin when given none. */
-export const login: Quirk = {
-  act({ parsed, state, scope, analysis, command }) {
-    const { options, wrapped, uses, grammar } = parsed;
-    const interactive = options.has("shell") || options.has("login") || !grammar.operands.roles.includes("command");
-    if (!interactive || wrapped.length > 0 || uses.some((use) => use.role === "script")) return undefined;
-    const span = analysis.collector.facts.commands[command ?? 0]?.span ?? [0, 0];
-    return analysis.launch([{ text: "sh", span }], state, scope).output;
-  },
-};
-
-/** `npx tool@1.2` runs `tool`. */
-export const packageRunner: Quirk = {
-  normalize({ wrapped }) {
-    for (const { argv } of wrapped) {
-      const [name] = argv;
-      if (name && !name.unknown)
-        argv[0] = { ...name, text: name.text.replace(/^@[^/]+\//, "").replace(/(?:@|==).*/, "") };
-    }
-  },
-};

@@ -1,0 +1,91 @@
+import { posix } from "node:path";
+import { operandsOf } from "../arguments.js";
+import { exists, resolveFile, touchFile } from "../files.js";
+import type { Quirk } from "../run.js";
+
+/** Passes its input on unchanged, so `$(cat <<EOF …)` and `echo … | tee log | sh` are known text. */
+export const cat: Quirk = {
+  act({ parsed, scope }) {
+    const operands = operandsOf(parsed).map((use) => use.field);
+    if (parsed.options.size > 0 || operands.length > 1) return undefined;
+    return !operands[0] || operands[0].text === "-" ? scope.stdin.text : operands[0].content?.text;
+  },
+};
+
+export const tee: Quirk = {
+  act(run) {
+    const files = operandsOf(run.parsed).map((use) => use.field);
+    for (const file of files) touchFile(file, { access: "write", content: run.scope.stdin }, run);
+    return files.some((file) => file.unknown || file.text.startsWith("/dev/")) ? undefined : run.scope.stdin.text;
+  },
+};
+
+/** A link that the command makes is followed in the rest of the command. */
+export const ln: Quirk = {
+  act(run) {
+    const [target, second, ...more] = operandsOf(run.parsed).map((use) => use.field);
+    const name = run.parsed.options.get("target-directory")?.at(-1) ?? second;
+    const given = name && more.length === 0 ? resolveFile(name, run.cwd, run.analysis) : undefined;
+    if (!target || target.unknown || given === undefined) return undefined;
+    const path = run.analysis.view.kind(given) === "folder" ? `${given}/${posix.basename(target.text)}` : given;
+    const fromLink = run.parsed.options.has("symbolic") && !run.parsed.options.has("relative");
+    const link = resolveFile(target, fromLink ? posix.dirname(path) : run.cwd, run.analysis);
+    if (link === undefined || link === path) return undefined;
+    touchFile({ ...target, text: link }, { access: "read" }, run);
+    if (run.analysis.view.kind(path) !== "file")
+      touchFile({ text: path, span: name?.span ?? target.span }, { access: "write" }, run);
+    run.analysis.view.create(path, { link });
+    return undefined;
+  },
+};
+
+const MODE_BITS = new Map(Object.entries({ r: 4, w: 2, x: 1 }));
+
+/** A mode in octal, if it fixes every permission whatever the file had before: `0777` and `a+rwx` are `777`. */
+export function canonicalMode(mode: string): string {
+  if (/^[0-7]+$/.test(mode)) return mode.replace(/^0+/, "").padStart(3, "0");
+  let [on, fixed] = [0, 0];
+  for (const clause of mode.split(",")) {
+    const [, who = "", sign, letters = ""] = /^([ugoa]+)([-+=])([rwx]*)$/.exec(clause) ?? [];
+    if (!sign) return mode;
+    const scale = (/[ua]/.test(who) ? 64 : 0) + (/[ga]/.test(who) ? 8 : 0) + (/[oa]/.test(who) ? 1 : 0);
+    const bits = scale * [...letters].reduce((sum, letter) => sum | (MODE_BITS.get(letter) ?? 0), 0);
+    const touched = sign === "=" ? scale * 7 : bits;
+    on = (on & ~touched) | (sign === "-" ? 0 : bits);
+    fixed |= touched;
+  }
+  return fixed === 0o777 ? on.toString(8).padStart(3, "0") : mode;
+}
+
+/** In `chmod -x file`, the mode looks like an option. */
+export const chmod: Quirk = {
+  prepare: (args) => args.map((arg) => (/^-[rwxXst]+(?:,|$)/.test(arg.text) ? { ...arg, text: `a${arg.text}` } : arg)),
+};
+
+/** `grep -d recurse` is `grep -r`. */
+export const grep: Quirk = {
+  prepare: (args) =>
+    args.some((arg, i) => /^(?:-d|--dir\w*=?)rec\w*$/.test(arg.text + (args[i + 1]?.text.match(/^rec\w*$/) ?? "")))
+      ? [{ text: "-r", span: args[0]?.span ?? [0, 0] }, ...args]
+      : args,
+};
+
+/** Given input and no path, `rg` searches the input. */
+export const rg: Quirk = {
+  infer({ parsed, scope: { stdin } }) {
+    if (stdin.from.length > 0 || stdin.text !== undefined)
+      parsed.uses = parsed.uses.filter((use) => !use.field.implied);
+  },
+};
+
+/** `yq eval EXPRESSION` is `yq EXPRESSION`, and a lone operand may be a file. */
+export const yq: Quirk = {
+  prepare(args) {
+    const at = args.findIndex((arg) => !arg.text.startsWith("-"));
+    return /^(?:e|ea|eval|eval-all)$/.test(args[at]?.text ?? "") ? args.toSpliced(at, 1) : args;
+  },
+  infer(run) {
+    const [first] = operandsOf(run.parsed);
+    if (first?.role === "text" && first.field.text !== "." && exists(first.field, run)) first.role = "read";
+  },
+};

@@ -1,0 +1,105 @@
+import type { ProgramEntries } from "../entry.js";
+
+export const KUBERNETES: ProgramEntries = {
+  "kubectl oc": {
+    flags: `-A --all-namespaces, -R --recursive, --disable-compression, --insecure-skip-tls-verify,
+      --match-server-version, --warnings-as-errors`,
+    options: {
+      url: "-s --server",
+      read: "--kubeconfig, --certificate-authority, --client-certificate, --client-key",
+      write: "--cache-dir, --profile-output",
+      location: "-f --filename, -k --kustomize",
+      text: `-o --output, -l --selector, -c --container, --field-selector, --template, --timeout, --grace-period,
+        --field-manager, --as, --as-group, --as-uid, --cluster, --context, --log-flush-frequency, -n --namespace,
+        --password, --profile, --request-timeout, --tls-server-name, --token, --user, --username, -v --v, --vmodule`,
+      "text?": "--dry-run, --cascade, --validate",
+    },
+    operands: "text...",
+    subcommands: {
+      get: {
+        flags: "-w --watch",
+        options: { text: "--chunk-size, -L --label-columns, --raw, --sort-by, --subresource" },
+      },
+      describe: { options: { text: "--chunk-size" } },
+      apply: { options: { text: "--prune-allowlist, --subresource" } },
+      create: {
+        options: {
+          guess: "--from-file, --from-env-file, --cert, --key",
+          text: "--from-literal, --image, --type, --raw",
+        },
+      },
+      delete: { flags: "-i --interactive", options: { text: "--raw" } },
+      replace: { options: { text: "--raw, --subresource" } },
+      patch: { options: { read: "--patch-file", text: "-p --patch, --subresource, --type" } },
+      scale: { options: { text: "--current-replicas, --replicas, --resource-version" } },
+      label: { options: { text: "--resource-version" } },
+      annotate: { options: { text: "--resource-version" } },
+      drain: { options: { text: "--chunk-size, --pod-selector, --skip-wait-for-delete-timeout" } },
+      logs: {
+        flags: "-f --follow, -p --previous",
+        options: { text: "--limit-bytes, --max-log-requests, --pod-running-timeout, --since, --since-time, --tail" },
+      },
+      exec: { flags: "-q --quiet, -i --stdin, -t --tty", options: { text: "--pod-running-timeout" } },
+      run: {
+        flags: "-q --quiet, -i --stdin, -t --tty",
+        options: {
+          text: `--annotations, --env, --image, --image-pull-policy, -l --labels, --override-type, --overrides,
+            --pod-running-timeout, --port, --restart`,
+        },
+      },
+      wait: { options: { text: "--for" } },
+      "port-forward": { options: { text: "--address, --pod-running-timeout" } },
+      cp: { options: { text: "--retries" }, operands: "copy into", remote: "other" },
+      kustomize: { operands: "location" },
+      rollout: { options: { text: "--to-revision, --revision" }, subcommands: { status: {}, restart: {}, undo: {} } },
+      config: { subcommands: { "use-context use": {}, view: {} } },
+    },
+  },
+  helm: {
+    flags: "--debug, --kube-insecure-skip-tls-verify",
+    options: {
+      url: "--kube-apiserver, --repo",
+      read: `--kubeconfig, --kube-ca-file, --registry-config, --repository-config, --ca-file, --cert-file, --key-file,
+        --keyring`,
+      write: "--repository-cache",
+      location: "-f --values",
+      guess: "--set-file",
+      script: "--post-renderer",
+      text: `--set, --set-string, --set-json, --set-literal, --version, --timeout, -o --output, --description,
+        -l --labels, --username, --password, --post-renderer-args, --burst-limit, --color, --colour, --content-cache,
+        --kube-as-group, --kube-as-user, --kube-context, --kube-tls-server-name, --kube-token, -n --namespace, --qps`,
+      "text?": "--dry-run",
+    },
+    operands: "text...",
+    subcommands: {
+      install: {
+        flags: "-g --generate-name",
+        options: { text: "--name-template", "text?": "--wait" },
+        operands: "text package",
+        when: { "generate-name": "package" },
+      },
+      upgrade: {
+        flags: "-i --install",
+        options: { text: "--history-max, --server-side", "text?": "--wait" },
+        operands: "text package",
+      },
+      template: {
+        flags: "-g --generate-name",
+        options: {
+          "create-folder": "--output-dir",
+          text: "-a --api-versions, --kube-version, --name-template, -s --show-only",
+          "text?": "--wait",
+        },
+        operands: "package...",
+      },
+      "uninstall del delete un": { options: { text: "--cascade" } },
+      rollback: {},
+      "list ls": { flags: "-A --all-namespaces", options: { text: "-f --filter" } },
+      lint: { operands: "search..." },
+      package: { options: { "create-folder": "-d --destination" }, operands: "copy..." },
+      "pull fetch": { options: { "create-folder": "-d --destination, --untardir" }, operands: "package..." },
+      push: { operands: "read url" },
+      repo: { subcommands: { add: { operands: "text url" }, "remove rm": {}, "update up": {} } },
+    },
+  },
+};

@@ -1,0 +1,97 @@
+import type { ProgramEntries } from "../entry.js";
+
+export const SEARCH: ProgramEntries = {
+  "grep egrep fgrep zgrep": {
+    syntax: ["prefixes"],
+    flags: `-r -R --recursive --dereference-recursive, -E --extended-regexp, -F --fixed-strings, -G --basic-regexp,
+      -P --perl-regexp, -i --ignore-case, --no-ignore-case, -w --word-regexp, -x --line-regexp, -z --null-data,
+      -s --no-messages, -v --invert-match, -b --byte-offset, -n --line-number, --line-buffered, -H --with-filename,
+      -h --no-filename, -o --only-matching, -q --quiet --silent, -a --text, -I, -L --files-without-match,
+      -l --files-with-matches, -c --count, -T --initial-tab, -Z --null, --no-group-separator, -U --binary`,
+    options: {
+      text: `-e --regexp, -C --context -NUM, -m --max-count, --label, --binary-files, -d --directories, -D --devices,
+        --include, --exclude, --exclude-dir, -B --before-context, -A --after-context, --group-separator`,
+      "text?": "--color --colour",
+      read: "-f --file, --exclude-from",
+    },
+    operands: "text read...",
+    when: {
+      "regexp recursive": "search...=.",
+      "file recursive": "search...=.",
+      regexp: "read...",
+      file: "read...",
+      recursive: "text search...=.",
+    },
+  },
+  rg: {
+    flags: `-z --search-zip, -s --case-sensitive, -F --fixed-strings, -i --ignore-case, -v --invert-match,
+      -x --line-regexp, -U --multiline, -P --pcre2, -S --smart-case, -a --text, -w --word-regexp, -L --follow,
+      -u --unrestricted, -b --byte-offset, -n --line-number, -0 --null, -o --only-matching, -p --pretty, -q --quiet,
+      -H --with-filename, -I --no-filename, -c --count, -l --files-with-matches`,
+    options: {
+      text: `-e --regexp, --type-clear, --pre-glob, --dfa-size-limit, -E --encoding, --engine, -m --max-count,
+        --regex-size-limit, -j --threads, -g --glob, --iglob, -d --max-depth, --max-filesize, -t --type, -T --type-not,
+        --type-add, -A --after-context, -B --before-context, --color, --colors, -C --context, --context-separator,
+        --field-context-separator, --field-match-separator, --hyperlink-format, -M --max-columns, --path-separator,
+        -r --replace, --sort, --sortr, --generate`,
+      read: "-f --file, --ignore-file",
+      script: "--pre, --hostname-bin",
+    },
+    operands: "text search...=.",
+    when: { regexp: "search...=.", file: "search...=.", files: "search...=.", "type-list": "text..." },
+  },
+  sed: {
+    syntax: ["prefixes"],
+    flags: `-z --null-data --zero-terminated, -n --quiet --silent, --debug, --follow-symlinks, --posix,
+      -E -r --regexp-extended, -s --separate, --sandbox, -u --unbuffered`,
+    options: { text: "-e --expression, -l --line-length", read: "-f --file", "text?": "-i --in-place" },
+    operands: "text read...",
+    when: {
+      "in-place expression": "edit...",
+      "in-place file": "edit...",
+      "in-place": "text edit...",
+      expression: "read...",
+      file: "read...",
+    },
+  },
+  "awk gawk mawk nawk": {
+    syntax: ["prefixes", "ordered"],
+    options: {
+      text: "-F --field-separator, -v --assign, -e --source, -i --include, -l --load, -W",
+      read: "-f --file, -E --exec",
+    },
+    operands: "text read...",
+    when: { file: "read...", source: "read...", exec: "read..." },
+  },
+  "jq gojq": {
+    flags: `-f --from-file, -r --raw-output, -j --join-output, -c --compact-output, -n --null-input, -e --exit-status,
+      -s --slurp, -S --sort-keys, -R --raw-input, -a --ascii-output, -C --color-output, -M --monochrome-output`,
+    options: {
+      text: "--indent",
+      read: "-L --library-path",
+      "text text": "--arg, --argjson",
+      "text read": "--slurpfile, --rawfile, --argfile",
+    },
+    operands: "text read...",
+    when: { "from-file": "read...", args: "text guess...", jsonargs: "text guess..." },
+  },
+  yq: {
+    flags: `-i --inplace --in-place, -C --colors, -e --exit-status, -M --no-colors, -N --no-doc, -0 --nul-output,
+      -n --null-input, -P --prettyPrint, -r --unwrapScalar, -v --verbose, -c --yaml-compact-seq-indent`,
+    options: {
+      read: "--from-file, --split-exp-file",
+      "text text": "--arg, --argjson",
+      text: `--csv-separator, --expression, -f --front-matter, -I --indent, -p --input-format, --lua-prefix,
+        --lua-suffix, -o --output-format, --properties-separator, --shell-key-separator, -s --split-exp,
+        --xml-attribute-prefix, --xml-content-name, --xml-directive-name, --xml-proc-inst-prefix`,
+    },
+    operands: "text read...",
+    when: {
+      "inplace from-file": "edit...",
+      "inplace expression": "edit...",
+      inplace: "text edit...",
+      "from-file": "read...",
+      expression: "read...",
+    },
+  },
+};
