@@ -95,8 +95,8 @@ export function parseArguments(root: Grammar, args: readonly Field[]): ParsedArg
     const valued = grammar.syntax.has("valued");
     const takesNext = valued && !negates && !attached && spelling.startsWith("--") && !args[at]?.text.startsWith("-");
     const value = takesNext ? args[at++] : attached;
-    if (value) takeValue(name, valued ? "text" : "guess", value);
-    else unlistedOption = name;
+    if (!value) unlistedOption = name;
+    else if (valued || value.text !== "true") takeValue(name, valued ? "text" : "guess", value);
   }
 
   function takeOption(given: GivenOption, word: Field): void {

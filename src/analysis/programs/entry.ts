@@ -33,6 +33,7 @@ export const ROLES = [
   "host",
   "port",
   "location",
+  "remote",
   "repository",
   "package",
   "image",

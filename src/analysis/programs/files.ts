@@ -99,7 +99,7 @@ export function touchFile(field: Field, touch: Touch, by: Toucher): string | und
     return undefined;
   }
   const single = touch.recursive && view.kind(canonicalPath(view, base, field.text)) === "file";
-  const path = collector.file(base, field.text, single ? { ...touch, recursive: false } : touch, origin);
+  const path = collector.file(base, field.text, single ? { ...touch, recursive: undefined } : touch, origin);
   const guarded = touch.carries ? view.guardedWithin(path) : [];
   spend((guarded.length * (1 + (by.excludes?.length ?? 0))) / 16);
   for (const each of guarded) {
@@ -130,7 +130,11 @@ export function touchDestination(
     const content = from === undefined ? undefined : by.analysis.contents.get(from);
     const written = touchFile(
       target,
-      { access: "write", recursive, content: content && { from: content.from, text: content.partial } },
+      {
+        access: "write",
+        recursive: recursive || undefined,
+        content: content && { from: content.from, text: content.partial },
+      },
       by,
     );
     if (!recursive || written === undefined) continue;

@@ -1,4 +1,5 @@
 import { dropStart, type Field, knownStart } from "../field.js";
+import type { Role } from "./entry.js";
 import { runInChildShell } from "./environment.js";
 import { exists, resolveFile, touchFile } from "./files.js";
 import { guess, isSpeltAsPath } from "./guess.js";
@@ -8,11 +9,8 @@ import { type Run, reportUnknown } from "./run.js";
 const PACKAGE_FILE = /\.(?:whl|tgz|tar|tar\.\w+|zip|gem|deb|rpm|apk|go)$/;
 const HTTPS_PORT = 443;
 
-/** Reports what an argument refers to. Returns its canonical path, if the whole of it is one. */
-type Reference = (field: Field, run: Run) => unknown;
-
-function read(field: Field, run: Run): string | undefined {
-  return field.text === "-" ? undefined : touchFile(field, { access: "read" }, run);
+function read(field: Field, run: Run): void {
+  if (field.text !== "-") touchFile(field, { access: "read" }, run);
 }
 
 /** Reads the file that follows `mark`. */
@@ -21,13 +19,13 @@ export function readAfter(mark: RegExp, field: Field, run: Run): void {
   if (found) read(dropStart(field, found[0].length), run);
 }
 
-function location(field: Field, run: Run): string | undefined {
+function location(field: Field, run: Run): void {
   const known = knownStart(field);
   const file = fileOfUrl(field) ?? (hasScheme(known) || isSpeltAsRemote(known) ? undefined : field);
   if (!file) contactRemote(field, undefined, run);
-  if (!file || file.text === "-") return undefined;
+  if (!file || file.text === "-") return;
   const path = resolveFile(file, run.cwd, run.analysis);
-  return touchFile(file, { access: "read", recursive: !!path && run.analysis.view.kind(path) === "folder" }, run);
+  touchFile(file, { access: "read", recursive: !!path && run.analysis.view.kind(path) === "folder" }, run);
 }
 
 /** `source:target[:ro]`, or `type=bind,source=…`. A source without a slash or a dot in front is a named volume. */
@@ -55,7 +53,6 @@ function database(field: Field, run: Run): void {
 
 /** The roles whose argument may name a file or a host, or hold such a name within other text. */
 export const REFERENCES = {
-  guess,
   location,
   mount,
   database,
@@ -65,7 +62,8 @@ export const REFERENCES = {
   },
   url(field, run) {
     const file = fileOfUrl(field);
-    return file ? read(file, run) : contactUrl(field, run);
+    if (file) read(file, run);
+    else contactUrl(field, run);
   },
   revision(field, run) {
     if (exists(field, run)) read(field, run);
@@ -74,18 +72,17 @@ export const REFERENCES = {
   },
   repository(field, run) {
     const file = fileOfUrl(field);
-    if (file) return read(file, run);
-    if (field.text.startsWith("ext::")) runInChildShell(dropStart(field, 5), run.state, run.scope);
+    if (file) read(file, run);
+    else if (field.text.startsWith("ext::")) runInChildShell(dropStart(field, 5), run.state, run.scope);
     else if (field.unknown?.prefix === "") contactUrl(field, run);
-    else if (!contactRemote(field, undefined, run) && isSpeltAsPath(field.text)) return guess(field, run);
-    return undefined;
+    else if (!contactRemote(field, undefined, run) && isSpeltAsPath(field.text)) guess(field, run);
   },
   package(given, run) {
     const named = /^@?[\w./[\],-]+ ?@ ?(?=[a-z+]+:\/|file:|\.{0,2}\/)/.exec(knownStart(given));
     const field = named ? dropStart(given, named[0].length) : given;
     const known = knownStart(field);
     if (hasScheme(known) || isSpeltAsRemote(known) || fileOfUrl(field)) location(field, run);
-    else if (/^(?:[./])/.test(known) || PACKAGE_FILE.test(known))
+    else if (/^[./]/.test(known) || PACKAGE_FILE.test(known))
       location({ ...field, text: field.text.replace(/\[[\w,-]*\]$|\/\.\.\.$/, "") }, run);
   },
   image(field, run) {
@@ -106,4 +103,4 @@ export const REFERENCES = {
     reportUnknown("host", field, "it can name other hosts", run);
     reportUnknown("path", field, "it can name other paths", run);
   },
-} satisfies Record<string, Reference>;
+} satisfies Partial<Record<Role, (field: Field, run: Run) => void>>;

@@ -3,15 +3,13 @@ import { assign } from "../shell/state.js";
 import { operandsOf, type Use } from "./arguments.js";
 import { judgeVariable, runInChildShell } from "./environment.js";
 import { resolveFile, TOUCHES, touchDestination, touchFile } from "./files.js";
+import { guess } from "./guess.js";
 import { contactHost, contactRemote } from "./hosts.js";
 import { isFileRole } from "./program-table.js";
 import { REFERENCES } from "./references.js";
 import { type Run, reportUnknown } from "./run.js";
 
 export { isSpeltAsPath } from "./guess.js";
-
-/** `container:path`, `namespace/pod:path` or `s3://bucket/key`. */
-const IN_OTHER_PLACE = /^[^./:][^:]*:/;
 
 /** Every port that is given, else the program's own. A range or a service's name is 0, which is not known. */
 function portsOf({ parsed }: Run): (number | undefined)[] {
@@ -20,13 +18,12 @@ function portsOf({ parsed }: Run): (number | undefined)[] {
   return ports.length > 0 ? [...new Set(ports)] : [parsed.grammar.entry.port];
 }
 
-function touch({ role, field, option }: Use, ports: (number | undefined)[], run: Run): string | undefined {
+function touch({ role, field, option }: Use, run: Run): string | undefined {
   const { parsed } = run;
-  const remote = option === undefined && parsed.grammar.entry.remote;
+
   if (!isFileRole(role) || role === "folder" || field.text === "-") return undefined;
-  if (remote === "other" && IN_OTHER_PLACE.test(knownStart(field))) return undefined;
-  if (remote === "host" && ports.every((port) => contactRemote(field, port, run))) return undefined;
-  if (remote === "host" && field.unknown?.prefix === "") contactHost(field, 0, run);
+  if (option === undefined && parsed.grammar.entry.remote === "host" && field.unknown?.prefix === "")
+    contactHost(field, 0, run);
   if (role === "into") {
     const sources = operandsOf(parsed).filter((use) => use.role !== "into" && !use.field.implied);
     run.analysis.spend(sources.length / 8);
@@ -49,12 +46,14 @@ function setVariable(field: Field, run: Run): void {
 function apply(use: Use, ports: (number | undefined)[], run: Run): string | undefined {
   const { role, field } = use;
   run.analysis.spend(ports.length / 8);
-  if (role in REFERENCES) return REFERENCES[role as keyof typeof REFERENCES](field, run) ?? undefined;
-  if (role === "assignment") setVariable(field, run);
+  if (role === "guess") return guess(field, run);
+  if (role in REFERENCES) REFERENCES[role as keyof typeof REFERENCES](field, run);
+  else if (role === "remote") for (const port of ports) contactRemote(field, port, run);
+  else if (role === "assignment") setVariable(field, run);
   else if (role === "port" && !/^\d+$/.test(field.text)) reportUnknown("host", field, "the port is not certain", run);
   // A database client takes a socket's folder, or nothing, in place of a host.
   else if (role === "host" && /^[^/]/.test(field.text)) for (const port of ports) contactHost(field, port ?? 0, run);
-  return touch(use, ports, run);
+  return touch(use, run);
 }
 
 /** A program changes folder before it opens any file, wherever the option stands. */

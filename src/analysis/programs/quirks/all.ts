@@ -4,7 +4,7 @@ import { shell } from "../shells.js";
 import { GIT_PROGRAMS } from "../table/git.js";
 import { compressor, tar, unzip, zip } from "./archives.js";
 import { awk } from "./awk.js";
-import { redis, sqlClient } from "./databases.js";
+import { mysql, psql, redis, sqlite3 } from "./databases.js";
 import { curl, wget } from "./downloads.js";
 import { cat, chmod, grep, ln, rg, tee, yq } from "./file-tools.js";
 import { find, xargs } from "./find.js";
@@ -33,7 +33,7 @@ const BY_NAMES: Record<string, Quirk> = {
   "docker podman nerdctl docker-compose": docker,
   "kubectl oc": kubectl,
   "terraform tofu": terraform,
-  "psql mysql mariadb sqlite3": sqlClient,
+  "mysql mariadb": mysql,
   "redis-cli valkey-cli": redis,
   [GIT_PROGRAMS]: gitProgram,
   aws,
@@ -49,10 +49,12 @@ const BY_NAMES: Record<string, Quirk> = {
   npm,
   parallel,
   pnpm,
+  psql,
   rg,
   rsync,
   sed,
   socat,
+  sqlite3,
   tee,
   wget,
   xargs,

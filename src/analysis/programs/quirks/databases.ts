@@ -1,6 +1,6 @@
 import { dropStart, knownStart } from "../../field.js";
 import { addUse, operandsOf } from "../arguments.js";
-import type { Quirk } from "../run.js";
+import { ownWord, type Quirk, type Run } from "../run.js";
 
 /** Redis takes its commands in any letter case. */
 export const redis: Quirk = {
@@ -10,23 +10,37 @@ export const redis: Quirk = {
   },
 };
 
-const CLIENT_COMMAND =
-  /^[ \t]*(?:(\\!|\.shell |\.system |system )|(\\i |\\ir |\\include |\.read |\.import (?:--\w+ )*|source )|\\o |\\out |\.output |\.once )[ \t]*(.+)/gm;
+/** In each, the groups are: a command that runs a shell, one that reads a file, and the argument. The rest write. */
+const PSQL = /(?:^|\s)\\(?:(!)|(?:(ir?|include)|o|out|g|w) )[ \t]*(.+)/g;
+const MYSQL = /(?:^|;)\s*(?:(\\!|system )|(\\\. |source )|tee )[ \t]*(.+)/g;
+const SQLITE = /^\.(?:(shell|system)|(read|import(?: --\w+)*)|output|once|backup|save) [ \t]*(.+)/gm;
 
-/** `psql`, `mysql` and `sqlite3` have commands of their own that run a shell, or read or write a file. */
-export const sqlClient: Quirk = {
-  infer({ parsed, scope: { stdin }, argv }) {
-    const [first] = operandsOf(parsed);
-    if (first?.field.text === ":memory:") first.role = "text";
-    else if (first?.role === "edit" && knownStart(first.field).startsWith("file:"))
-      first.field = { ...dropStart(first.field, 5), text: first.field.text.slice(5).split("?", 1)[0] ?? "" };
-    const input = { text: stdin.text ?? "", span: argv[0]?.span ?? ([0, 0] as const) };
-    for (const field of [...parsed.uses.filter((use) => use.role === "text").map((use) => use.field), input]) {
-      for (const [, runs, reads, text = ""] of field.text.matchAll(CLIENT_COMMAND)) {
-        const path = /^["']?([^\s"';]*)/.exec(text)?.[1] ?? "";
-        if (runs || text.startsWith("|")) addUse(parsed, "script", { ...field, text: text.replace(/^\|/, "") });
-        else if (path !== "stdout") addUse(parsed, reads ? "read" : "write", { ...field, text: path });
-      }
+/** A database client has commands of its own that run a shell, or read or write a file. */
+function addClientCommands(pattern: RegExp, run: Run): void {
+  const { parsed, scope } = run;
+  const texts = parsed.uses.filter((use) => use.role === "text").map((use) => use.field);
+  for (const field of [...texts, ownWord(scope.stdin.text ?? "", run)]) {
+    for (const [, runs, reads, text = ""] of field.text.matchAll(pattern)) {
+      const path = /^["']?([^\s"';]*)/.exec(text)?.[1] ?? "";
+      const unknown = field.unknown && { prefix: "", many: false };
+      if (runs || text.startsWith("|")) addUse(parsed, "script", { ...field, unknown, text: text.replace(/^\|/, "") });
+      else if (path !== "stdout") addUse(parsed, reads ? "read" : "write", { ...field, unknown, text: path });
     }
+  }
+}
+
+export const psql: Quirk = { infer: (run) => addClientCommands(PSQL, run) };
+
+export const mysql: Quirk = { infer: (run) => addClientCommands(MYSQL, run) };
+
+export const sqlite3: Quirk = {
+  infer(run) {
+    const [first] = operandsOf(run.parsed);
+    if (first?.field.text === ":memory:") first.role = "text";
+    else if (first && knownStart(first.field).startsWith("file:")) {
+      const path = dropStart(first.field, "file:".length);
+      first.field = { ...path, text: path.text.split("?", 1)[0] ?? "" };
+    }
+    addClientCommands(SQLITE, run);
   },
 };

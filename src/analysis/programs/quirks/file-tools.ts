@@ -1,7 +1,9 @@
 import { posix } from "node:path";
+import type { Field } from "../../field.js";
+import { canonicalPath } from "../../paths.js";
 import { operandsOf } from "../arguments.js";
 import { exists, resolveFile, touchFile } from "../files.js";
-import type { Quirk } from "../run.js";
+import type { Quirk, Run } from "../run.js";
 
 /** Passes its input on unchanged, so `$(cat <<EOF …)` and `echo … | tee log | sh` are known text. */
 export const cat: Quirk = {
@@ -20,21 +22,34 @@ export const tee: Quirk = {
   },
 };
 
+/** `ln -f` replaces a link, and leaves alone what that link points to. */
+function replacesLink({ text, unknown }: Field, { parsed: { options }, cwd, analysis: { view } }: Run): boolean {
+  if (unknown || cwd === undefined || typeof view.kind(canonicalPath(view, cwd, text, false)) !== "object")
+    return false;
+  const asName = options.has("no-dereference") || options.has("no-target-directory");
+  return asName || view.kind(canonicalPath(view, cwd, text)) !== "folder";
+}
+
 /** A link that the command makes is followed in the rest of the command. */
 export const ln: Quirk = {
+  infer(run) {
+    const [, name, ...more] = operandsOf(run.parsed);
+    if (name?.role === "into" && more.length === 0 && replacesLink(name.field, run)) name.role = "text";
+  },
   act(run) {
-    const [target, second, ...more] = operandsOf(run.parsed).map((use) => use.field);
-    const name = run.parsed.options.get("target-directory")?.at(-1) ?? second;
-    const given = name && more.length === 0 ? resolveFile(name, run.cwd, run.analysis) : undefined;
-    if (!target || target.unknown || given === undefined) return undefined;
-    const path = run.analysis.view.kind(given) === "folder" ? `${given}/${posix.basename(target.text)}` : given;
-    const fromLink = run.parsed.options.has("symbolic") && !run.parsed.options.has("relative");
-    const link = resolveFile(target, fromLink ? posix.dirname(path) : run.cwd, run.analysis);
+    const { parsed, cwd, analysis } = run;
+    const [first, second, ...more] = operandsOf(parsed);
+    const target = first?.field;
+    const name = parsed.options.get("target-directory")?.at(-1) ?? second?.field;
+    if (!target || !name || name.unknown || more.length > 0 || cwd === undefined) return undefined;
+    const given = canonicalPath(analysis.view, cwd, name.text, second?.role !== "text");
+    const path = analysis.view.kind(given) === "folder" ? `${given}/${posix.basename(target.text)}` : given;
+    if (second?.role === "text") touchFile({ ...name, text: path }, { access: "write", keepLink: true }, run);
+    const fromLink = parsed.options.has("symbolic") && !parsed.options.has("relative");
+    const link = resolveFile(target, fromLink ? posix.dirname(path) : cwd, analysis);
     if (link === undefined || link === path) return undefined;
     touchFile({ ...target, text: link }, { access: "read" }, run);
-    if (run.analysis.view.kind(path) !== "file")
-      touchFile({ text: path, span: name?.span ?? target.span }, { access: "write" }, run);
-    run.analysis.view.create(path, { link });
+    analysis.view.create(path, { link });
     return undefined;
   },
 };
@@ -85,7 +100,7 @@ export const yq: Quirk = {
     return /^(?:e|ea|eval|eval-all)$/.test(args[at]?.text ?? "") ? args.toSpliced(at, 1) : args;
   },
   infer(run) {
-    const [first] = operandsOf(run.parsed);
-    if (first?.role === "text" && first.field.text !== "." && exists(first.field, run)) first.role = "read";
+    const [first, second] = operandsOf(run.parsed);
+    if (first?.role === "text" && !second && first.field.text !== "." && exists(first.field, run)) first.role = "read";
   },
 };

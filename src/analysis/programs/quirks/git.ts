@@ -3,6 +3,7 @@ import { knownStart } from "../../field.js";
 import { addUse, operandsOf, type ParsedArguments } from "../arguments.js";
 import { exists } from "../files.js";
 import { isFileRole } from "../program-table.js";
+import { readAfter } from "../references.js";
 import { alsoRuns, ownWord, type Quirk, type Run, reportUnknown } from "../run.js";
 import { judgeSetting, settingsOf } from "./git-settings.js";
 
@@ -19,16 +20,26 @@ function normalizePush(parsed: ParsedArguments): void {
 }
 
 /** Checking out paths overwrites changes to them, as `--force` does to the whole tree. */
+function normalizeCheckout(parsed: ParsedArguments): void {
+  const { dashes, options } = parsed;
+  const operands = operandsOf(parsed);
+  // A branch's name does not start with a dot, and `git checkout main --` only switches.
+  const dotted = operands.filter(({ field }) => knownStart(field).startsWith("."));
+  for (const use of dotted) use.role = "change";
+  if (dotted.length > 0 || (dashes !== undefined && (dashes < operands.length || operands.length === 0)))
+    options.set("force", []);
+}
+
+/** Without `--`, a word is a path if it follows another, holds a wildcard or names a file. */
 function inferCheckout(run: Run): void {
   const { parsed } = run;
   const { options } = parsed;
   if (parsed.dashes !== undefined || ["b", "orphan", "track", "detach"].some((name) => options.has(name))) return;
-  const operands = operandsOf(parsed);
-  // A branch's name holds no wildcard or colon, and does not start with a dot.
-  const paths = operands.filter(
-    ({ field }, i) => i > 0 || (!field.unknown && /[*?[]|^[.:]/.test(field.text)) || exists(field, run),
+  const paths = operandsOf(parsed).filter(
+    ({ field }, i) => i > 0 || /[*?[]|^:/.test(knownStart(field)) || exists(field, run),
   );
-  for (const use of paths) use.role = "change";
+  for (const { role, field } of paths)
+    if (role === "text" && !field.text.startsWith(":")) addUse(parsed, "change", field);
   if (paths.length > 0 || ["pathspec-from-file", "ours", "theirs", "patch"].some((name) => options.has(name)))
     options.set("force", []);
 }
@@ -68,18 +79,18 @@ function infer(run: Run): void {
 
 export const git: Quirk = {
   normalize(parsed) {
-    const { subcommand, dashes, options } = parsed;
-    if (subcommand[0] === "push") normalizePush(parsed);
-    const operands = operandsOf(parsed).length;
-    // `git checkout main --` only switches.
-    if (subcommand[0] === "checkout" && dashes !== undefined && (dashes < operands || operands === 0))
-      options.set("force", []);
+    if (parsed.subcommand[0] === "push") normalizePush(parsed);
+    else if (parsed.subcommand[0] === "checkout") normalizeCheckout(parsed);
   },
   infer,
   act(run) {
+    const { options, subcommand } = run.parsed;
     for (const [key, value] of settingsOf(run)) judgeSetting(key, value, run);
-    const [folder] = run.parsed.options.get("exec-path") ?? [];
+    const [folder] = options.get("exec-path") ?? [];
     if (folder) reportUnknown("code", folder, "--exec-path changes what code runs", run);
+    for (const range of subcommand[0] === "log" ? (options.get("L") ?? []) : []) readAfter(/^.*:/, range, run);
+    const refs = operandsOf(run.parsed).map((use) => use.field);
+    if (/^(?:subtree|lfs) push$/.test(subcommand.join(" "))) alsoRuns("git push", run, refs);
     return undefined;
   },
 };

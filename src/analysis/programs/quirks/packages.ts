@@ -5,9 +5,9 @@ import type { Quirk, Run } from "../run.js";
 
 /** `npx tool@1.2` runs `tool`, and `uv run tool.py` runs Python. */
 function normalize({ wrapped }: ParsedArguments): void {
-  for (const { argv, role } of wrapped) {
+  for (const { argv } of wrapped) {
     const [name] = argv;
-    if (!name || name.unknown || role !== "command") continue;
+    if (!name || name.unknown) continue;
     if (/\.pyw?$|^-$/.test(name.text)) argv.unshift({ ...name, text: "python" });
     else if (!/^[./]/.test(name.text))
       argv[0] = { ...name, text: name.text.replace(/^(?:npm:)?(?:@[^/]+\/)?/, "").replace(/[@=<>[].*/s, "") };

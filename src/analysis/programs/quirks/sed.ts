@@ -1,8 +1,11 @@
-import type { Field } from "../../field.js";
+import { type Field, spanOf, unknownField } from "../../field.js";
 import { operandsOf, type ParsedArguments } from "../arguments.js";
 import { runInChildShell } from "../environment.js";
 import { touchFile } from "../files.js";
 import { type Quirk, type Run, reportUnknown } from "../run.js";
+
+/** No command can hold this character. */
+const UNKNOWN_REST = "\0";
 
 /** The scripts given by `option`, or else by the first operand. */
 export function scriptsOf(parsed: ParsedArguments, option: string): Field[] {
@@ -44,23 +47,28 @@ function* effectsOf(script: string): Generator<[letter: string, argument: string
 
 function judge(script: Field, run: Run): void {
   for (const [letter, text] of effectsOf(script.text)) {
-    const field = { text, span: script.span };
+    const field = text.includes(UNKNOWN_REST)
+      ? unknownField(text.replace(UNKNOWN_REST, "…"), script.span)
+      : { text, span: script.span };
     if (letter !== "e") touchFile(field, { access: letter === "r" ? "read" : "write" }, run);
-    else if (text) runInChildShell(field, run.state, run.scope);
-    else reportUnknown("code", script, "the script can run commands", run);
+    else if (text && !field.unknown) runInChildShell(field, run.state, run.scope);
+    else
+      reportUnknown(
+        "code",
+        { ...script, text: script.text.replace(UNKNOWN_REST, "…") },
+        "the script can run commands",
+        run,
+      );
   }
 }
 
-/** A sed script can read and write files of its own, and run commands. */
+/** A sed script can read and write files of its own, and run commands. It is read up to its first unknown part. */
 export const sed: Quirk = {
   act(run) {
     const scripts = scriptsOf(run.parsed, "expression");
-    const [first] = scripts;
-    // Of a script with an unknown part, only whole lines before that part are certain.
-    const known = scripts.map(
-      ({ text, unknown }) => unknown?.prefix.slice(0, unknown.prefix.lastIndexOf("\n") + 1) ?? text,
-    );
-    if (first) judge({ text: known.join("\n"), span: first.span }, run);
+    const known = scripts.filter((script) => !script.unknown);
+    judge({ text: known.map((script) => script.text).join("\n"), span: spanOf(known) }, run);
+    for (const { unknown, span } of scripts) if (unknown) judge({ text: unknown.prefix + UNKNOWN_REST, span }, run);
     return undefined;
   },
 };

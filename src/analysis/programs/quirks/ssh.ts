@@ -63,7 +63,7 @@ export const ssh: Quirk = {
     }
     // The far side of `-R port:host:port` is reached from here.
     for (const field of grammar.options.has("-W") ? (options.get("R") ?? []) : []) {
-      const target = /:((?:\[[^\]]*\]|[^:]+):\d+)$/.exec(field.text)?.[1];
+      const target = /:((?:\[[^\]]{1,64}\]|[^:]+):\d+)$/.exec(field.text)?.[1];
       if (target) contactHost({ ...field, text: target }, 0, run);
     }
     const [first] = operandsOf(run.parsed);
@@ -79,11 +79,12 @@ export const rsync: Quirk = {
     if (port) addUse(parsed, "port", { text: port, span: shell.span });
     const operands = operandsOf(parsed);
     const target = operands.find((use) => use.role === "into")?.field;
-    if (target && parsed.options.has("delete") && !scpAuthority(target.text)) addUse(parsed, "prune", target);
+    if (target && parsed.options.has("delete")) addUse(parsed, "prune", target);
     // A slash at the end of a source means what is in the folder.
     for (const use of operands) {
       const { role, field } = use;
-      if (role !== "into" && field.text.endsWith("/")) use.field = { ...field, text: `${field.text}.` };
+      if (role !== "into" && role !== "remote" && field.text.endsWith("/"))
+        use.field = { ...field, text: `${field.text}.` };
     }
   },
 };

@@ -116,9 +116,9 @@ export const GIT: ProgramEntries = {
       subtree: {
         options: { text: "-P --prefix, -m --message, -b --branch, --onto, --annotate" },
         operands: "repository text...",
-        subcommands: { push: { same: "push" }, add: {}, pull: {}, split: { operands: "text..." } },
+        subcommands: { push: {}, add: {}, pull: {}, split: { operands: "text..." } },
       },
-      lfs: { operands: "text...", subcommands: { push: { same: "push" } } },
+      lfs: { operands: "text...", subcommands: { push: {} } },
     },
   },
 };

@@ -186,7 +186,7 @@ export const JAVASCRIPT: ProgramEntries = {
       "install i add a": { operands: "package..." },
       "remove rm": { operands: "text..." },
       update: { operands: "text..." },
-      run: { syntax: ["ordered"], operands: "guess..." },
+      run: { syntax: ["ordered"], operands: "text guess..." },
       test: { options: { text: "-t --test-name-pattern, --timeout" } },
       build: { options: { write: "--outfile", "create-folder": "--outdir", text: "--target, --format, --external" } },
       x: { options: { package: "-p --package" }, operands: "command" },
