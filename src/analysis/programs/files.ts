@@ -114,7 +114,7 @@ export function touchFile(field: Field, touch: Touch, by: Toucher): string | und
 /** The destination of a copy, a move or a link: the path itself, or each source's name inside it if it is a folder. */
 export function touchDestination(
   field: Field,
-  sources: readonly Field[],
+  sources: readonly { source: Field; local: boolean }[],
   isFolder: boolean,
   by: Toucher,
 ): string | undefined {
@@ -122,9 +122,9 @@ export function touchDestination(
   const path = resolveFile(field, by.cwd, by.analysis);
   if (path === undefined || sources.length === 0) return touchFile(field, { access: "write" }, by);
   const inside = isFolder || sources.length > 1 || field.text.endsWith("/") || view.kind(path) === "folder";
-  for (const source of sources) {
+  for (const { source, local } of sources) {
     const name = source.unknown ? "." : posix.basename(source.text.replace(/^[^/]*:/, "")).replace(/^\.\.$/, ".");
-    const from = resolveFile(source, by.cwd, by.analysis);
+    const from = local ? resolveFile(source, by.cwd, by.analysis) : undefined;
     const recursive = from !== undefined && view.kind(from) === "folder";
     const target = inside ? { ...field, text: `${field.text}/${name}` } : field;
     const content = from === undefined ? undefined : by.analysis.contents.get(from);

@@ -44,7 +44,8 @@ export function optionList(text: string): { name: string; spellings: string[] }[
     .map(wordsOf)
     .filter((spellings) => spellings.length > 0)
     .map((spellings) => {
-      const named = spellings.find((each) => each.length > 2 && each !== "-NUM") ?? spellings[0] ?? "";
+      const long = spellings.filter((each) => each.length > 2 && each !== "-NUM");
+      const named = long.find((each) => each.startsWith("--")) ?? long[0] ?? spellings[0] ?? "";
       return { name: named.replace(/^-+/, ""), spellings };
     });
 }

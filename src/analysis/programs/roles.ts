@@ -22,13 +22,13 @@ function touch({ role, field, option }: Use, run: Run): string | undefined {
   const { parsed } = run;
 
   if (!isFileRole(role) || role === "folder" || field.text === "-") return undefined;
-  if (option === undefined && parsed.grammar.entry.remote === "host" && field.unknown?.prefix === "")
+  if (option === undefined && parsed.grammar.entry.remote === "host" && field.unknown?.prefix === "" && !field.paths)
     contactHost(field, 0, run);
   if (role === "into") {
     const sources = operandsOf(parsed).filter((use) => use.role !== "into" && !use.field.implied);
     run.analysis.spend(sources.length / 8);
-    const fields = sources.map((use) => use.field);
-    return touchDestination(field, fields, option !== undefined, run);
+    const named = sources.map((use) => ({ source: use.field, local: isFileRole(use.role) }));
+    return touchDestination(field, named, option !== undefined, run);
   }
   let path: string | undefined;
   for (const each of TOUCHES[role]) path = touchFile(field, each, run);

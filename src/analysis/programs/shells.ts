@@ -70,7 +70,9 @@ export const shell: Quirk = {
     if (options.has("c")) {
       if (!first) return undefined;
       const named = rest[0]?.unknown?.many ? undefined : { ...start(rest.slice(1)), name: rest[0] };
-      return runText(first, named ?? { ...start([]), args: undefined }, { ...scope, stdin: sharedStdin(scope) }).output;
+      // The `{}` that `find` or `xargs` fills in is not a file of that name.
+      const code = first.paths ? { ...first, text: first.text.replace(/'\{\}'|\{\}/g, "${found}") } : first;
+      return runText(code, named ?? { ...start([]), args: undefined }, { ...scope, stdin: sharedStdin(scope) }).output;
     }
     const span = analysis.collector.facts.commands[command ?? 0]?.span ?? [0, 0];
     if (!first || options.has("s")) return runStream(scope.stdin, { text: "", span }, start(operands), scope).output;

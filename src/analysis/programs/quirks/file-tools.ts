@@ -74,7 +74,8 @@ export function canonicalMode(mode: string): string {
 
 /** In `chmod -x file`, the mode looks like an option. */
 export const chmod: Quirk = {
-  prepare: (args) => args.map((arg) => (/^-[rwxXst]+(?:,|$)/.test(arg.text) ? { ...arg, text: `a${arg.text}` } : arg)),
+  prepare: (args) =>
+    args.map((arg) => (/^-[rwxXst]+(?:[-+=,]|$)/.test(arg.text) ? { ...arg, text: `a${arg.text}` } : arg)),
 };
 
 /** `grep -d recurse` is `grep -r`. */

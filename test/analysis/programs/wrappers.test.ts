@@ -1,0 +1,73 @@
+import { describe, expect, test } from "vitest";
+import { effectsOf } from "./summary.js";
+
+describe("what a wrapper starts is judged", () => {
+  test.each([
+    ["env -u A -C src B=1 cat app.ts", "read src; read src/app.ts; $ cat app.ts"],
+    ["env - cat .env", "read .env; $ cat .env"],
+    ["env -S '-u A cat .env'", "read .env; $ env -u A cat .env; $ cat .env"],
+    [
+      "export f=README.md; env -u f sh -c 'cat \"${f:-.env}\"'",
+      'read .env; ?path; $ sh -c cat "${f:-.env}"; $ cat ${f:-.env}; $ cat .env',
+    ],
+    ["sudo -u root -g root -E A=1 cat .env", "read .env; $ cat .env"],
+    ["sudo -e /etc/hosts", "read /etc/hosts; write /etc/hosts"],
+    ["echo 'cat .env' | sudo -i", "read .env; $ sh; $ cat .env"],
+    ["su - root -c 'cat .env'", "read .env; $ cat .env"],
+    ["doas -u root cat .env", "read .env; $ cat .env"],
+    ["timeout -k 5 -s KILL 30 cat .env", "read .env; $ cat .env"],
+    ["nice -n 5 nohup setsid -f cat .env", "read .env; $ nohup setsid -f cat .env; $ setsid -f cat .env; $ cat .env"],
+    [
+      "nice -5 ionice -c 3 taskset -c 0 cat .env",
+      "read .env; $ ionice -c 3 taskset -c 0 cat .env; $ taskset -c 0 cat .env; $ cat .env",
+    ],
+    ["/usr/bin/time -f %e -o build/t cat .env", "write build/t; read .env; $ cat .env"],
+    ["stdbuf -oL -e 0 cat .env", "read .env; $ cat .env"],
+    ["watch -n 1 -d 'cat .env | wc'", "read .env; $ cat .env; $ wc"],
+    ["watch -x cat .env", "read .env; $ cat .env"],
+    ["busybox cat .env", "read .env; $ cat .env"],
+    ["flock -w 5 /tmp/lock cat .env", "read /tmp/lock; read .env; $ cat .env"],
+    ["flock /tmp/lock -c 'cat .env'", "read /tmp/lock; read .env; $ cat .env"],
+    ["strace -f -e trace=open -o build/t cat .env", "write build/t; read .env; $ cat .env"],
+    ["script -qc 'cat .env' /dev/null", "read .env; $ cat .env"],
+    ["echo 'cat .env' | unshare -r", "read .env; $ sh; $ cat .env"],
+    ["echo .env | xargs cat", "read .env; $ cat .env"],
+    ["echo .env | xargs -I % cp % build/", "write build/.env; read .env; $ cp .env build/"],
+    ["git ls-files | xargs -n 1 -P 4 wc -l", "?path; $ wc -l {}"],
+    [
+      "find src -name '*.ts' -exec wc -l {} + -exec cat .env \\;",
+      "read src/**; read .env; ?path; $ wc -l {}; $ cat .env",
+    ],
+    ["fd -e ts -x wc -l", "?path; $ wc -l {}"],
+    [
+      "find src -exec sh -c 'wc -l {} .env' \\;",
+      "read src/**; read .env; ?program; ?path; $ sh -c wc -l {} .env; $ wc -l ${found} .env",
+    ],
+    ["parallel -j 2 cat ::: README.md .env", "read README.md; read .env; $ cat README.md; $ cat .env"],
+    ["parallel ::: 'cat .env'", "read .env; $ cat .env"],
+    ["hyperfine -w 2 'cat .env' 'wc README.md'", "read .env; read README.md; $ cat .env; $ wc README.md"],
+    ["concurrently -n a,b npm:dev 'cat .env'", "read .env; $ npm run dev; $ cat .env"],
+    ["tmux new -d -s a 'cat .env'", "read .env; $ cat .env"],
+    ["npx -p pkg -c 'cat .env'", "read .env; $ cat .env"],
+    ["npx @scope/rimraf@5 config", "delete config/**; delete config/secrets; $ rimraf config"],
+    ["npm exec rm -- -r build", "delete build/**; $ rm -r build"],
+    ["npm x -- rm -r build", "delete build/**; $ rm -r build"],
+    ["pnpm dlx rimraf build", "delete build/**; $ rimraf build"],
+    ["pnpm -r exec cat .env", "read .env; $ cat .env"],
+    ["pnpm rimraf build", "delete build/**; $ rimraf build"],
+    ["yarn exec cat -n .env", "read .env; $ cat -n .env"],
+    ["uv run -p 3.12 --no-sync cat .env", "read .env; $ cat .env"],
+    ["uv run -m pip install a", "$ pip install a"],
+    ["uvx ruff@1 format", "write ./**; $ ruff format"],
+    ["poetry run cat .env", "read .env; $ cat .env"],
+    ["bundle exec cat .env", "read .env; $ cat .env"],
+    ["conda run -n a cat .env", "read .env; $ cat .env"],
+    ["cross-env A=1 cat .env", "read .env; $ cat .env"],
+    ["bash -euo pipefail -c 'cat .env'", "read .env; $ cat .env"],
+    ["bash -oc pipefail 'cat .env'", "read .env; $ cat .env"],
+    ["bash +n -c 'cat .env'", "read .env; $ cat .env"],
+    ["bash --rcfile README.md +x -c 'cat .env'", "read README.md; read .env; $ cat .env"],
+  ])("%s", (command, expected) => {
+    expect(effectsOf(command)).toBe(expected);
+  });
+});
