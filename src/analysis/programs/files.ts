@@ -74,7 +74,7 @@ function remember(path: string, touch: Touch, { analysis, command }: Toucher): v
     const added = touch.content?.from ?? (command === undefined ? [] : [command]);
     analysis.spend((before?.from.length ?? 0) / 256);
     const partial = (before?.partial ?? "") + (touch.content?.text ?? "");
-    analysis.contents.set(path, { from: (before?.from ?? []).concat(added), partial });
+    analysis.contents.set(path, { from: [...new Set([...(before?.from ?? []), ...added])], partial });
   }
 }
 

@@ -1,3 +1,4 @@
+import { describe, expect, test } from "vitest";
 import { analyze, destinations, WORKSPACE } from "../support.js";
 
 const FILES =
@@ -35,4 +36,11 @@ export function effectsOf(command, options) {
 /** The canonical form of the innermost command. */
 export function canonicalOf(command, options) {
   return canonical(analyze(command, { ...PROJECT, ...options }).commands.at(-1));
+}
+
+/** One test for each `[command, expected]`. */
+export function examples(title, read, rows) {
+  describe(title, () => {
+    test.each(rows)("%s", (command, expected) => expect(read(command)).toBe(expected));
+  });
 }

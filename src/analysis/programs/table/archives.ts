@@ -52,7 +52,7 @@ export const ARCHIVES: ProgramEntries = {
     options: {
       exclude: "-x --exclude",
       text: `-i --include, -n --suffixes, -t --from-date, -tt --before-date, -P --password, -Z --compression-method,
-        -s --split-size, -ds --dot-size`,
+        -s --split-size, -ds --dot-size, -UN --unicode`,
       write: "-O --output-file --out, -b --temp-path, -lf --logfile-path",
       script: "-TT --unzip-command",
     },

@@ -43,7 +43,7 @@ export const BUILD: ProgramEntries = {
       touch: "-o",
       "create-folder": "--out-dir",
       text: `--cfg, --check-cfg, -L, -l, --crate-type, --crate-name, --edition, --emit, --print, --explain, --target,
-        -A --allow, -W --warn, -D --deny, -F --forbid, --cap-lints, -C --codegen, --extern, -Z`,
+        -A --allow, -W --warn, -D --deny, -F --forbid, --cap-lints, -C --codegen, --extern, -Z, --force-warn`,
     },
     operands: "read",
   },
@@ -62,7 +62,8 @@ export const BUILD: ProgramEntries = {
     options: {
       read: "-f --file, -s --settings, -gs --global-settings, -t --toolchains",
       write: "-l --log-file",
-      text: "-D --define, -P --activate-profiles, -pl --projects, -rf --resume-from, -T --threads, -b --builder",
+      text: `-D --define, -P --activate-profiles, -pl --projects, -rf --resume-from, -T --threads, -b --builder,
+        --color`,
     },
     operands: "text...",
   },

@@ -10,7 +10,7 @@ export const CLOUD: ProgramEntries = {
       edit: "-state",
       write: "-out, -state-out, -backup, -generate-config-out",
       guess: "-backend-config, -from-module",
-      text: "-var, -target, -replace, -parallelism, -lock-timeout, -lockfile, -id, -platform",
+      text: "-var, -target, -replace, -parallelism, -lock-timeout, -lockfile, -id, -platform, -test-directory",
     },
     operands: "text...",
     subcommands: {

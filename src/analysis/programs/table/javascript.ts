@@ -118,7 +118,8 @@ export const JAVASCRIPT: ProgramEntries = {
       -s --silent, -c --shell-mode`,
     options: {
       text: `-F --filter, --filter-prod, --reporter, --loglevel, --workspace-concurrency, --resume-from,
-        --test-pattern, --changed-files-ignore-pattern, --tag, --access, --otp, --publish-branch, --depth`,
+        --test-pattern, --changed-files-ignore-pattern, --tag, --access, --otp, --publish-branch, --depth,
+        --child-concurrency, --hoist-pattern, --public-hoist-pattern, --network-concurrency, --package-import-method`,
       package: "--package",
       folder: "-C --dir --prefix",
       url: "--registry",
@@ -177,8 +178,10 @@ export const JAVASCRIPT: ProgramEntries = {
     flags: "-g --global, -d -D --dev, -b --bun",
     options: {
       folder: "--cwd",
-      text: "-e --eval, -p --print, -F --filter, --tag, --access, --otp, --port, --define",
-      read: "--env-file, -r --preload",
+      text: `-e --eval, -p --print, -F --filter, --tag, --access, --otp, --port, --define, --backend, --omit,
+        --linker, --cpu, --os, --ca, --cafile, --cache-dir, --auth-type, --gzip-level, --network-concurrency,
+        --concurrent-scripts, --minimum-release-age, --shell, --conditions, --title, --tsconfig-override, -l --loader`,
+      read: "--env-file, -r --preload --require --import",
       "read?": "-c --config",
       url: "--registry",
     },
@@ -208,7 +211,9 @@ export const JAVASCRIPT: ProgramEntries = {
     options: {
       read: "--config, --ignore-path",
       text: `--parser, --plugin, --log-level, --stdin-filepath, --print-width, --tab-width, --trailing-comma,
-        --end-of-line, --arrow-parens, --prose-wrap`,
+        --end-of-line, --arrow-parens, --prose-wrap, --embedded-language-formatting, --experimental-operator-position,
+        --html-whitespace-sensitivity, --object-wrap, --quote-props, --config-precedence, --find-config-path,
+        --file-info, --cursor-offset, --range-start, --range-end, --cache-location, --cache-strategy`,
     },
     operands: "search...",
     when: { write: "change..." },
@@ -239,7 +244,8 @@ export const JAVASCRIPT: ProgramEntries = {
   vitest: {
     flags: "-u --update",
     options: {
-      text: "-t --testNamePattern, --reporter, --project, --exclude, --environment, --shard, --pool, --testTimeout",
+      text: `-t --testNamePattern, --reporter, --project, --exclude, --environment, --shard, --pool, --testTimeout,
+        --mode, --browser, --maxWorkers, --hookTimeout, --bail, --retry, --maxConcurrency, --configLoader`,
       read: "-c --config, -r --root, --dir",
       write: "--outputFile",
     },

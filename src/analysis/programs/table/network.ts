@@ -166,7 +166,7 @@ export const NETWORK: ProgramEntries = {
     flags: "-l --listen, -U --unixsock, -u --udp, -k --keep-open, -v --verbose",
     options: {
       text: `-I, -i --idle-timeout, -G, -g, -M, -m, -O, -P, -p --source-port, -q, -s --source, -T, -V, -W, -w --wait,
-        -X --proxy-type, --proxy-auth, --allow, --deny`,
+        -X --proxy-type, --proxy-auth, --allow, --deny, --ssl-alpn`,
       host: "-x --proxy",
       script: "-e --exec, -c --sh-exec",
       write: "-o --output",

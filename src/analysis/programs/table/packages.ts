@@ -9,7 +9,7 @@ export const PACKAGES: ProgramEntries = {
       write: "--target-dir",
       url: "--index",
       text: `--toolchain, --config, --color, -Z, -p --package, -F --features, -j --jobs, --target, --profile, --bin,
-        --example, --test, --bench, --exclude, --message-format, --registry, --token`,
+        --example, --test, --bench, --exclude, --message-format, --registry, --token, --explain, --artifact-dir`,
     },
     operands: "text...",
     subcommands: {
@@ -21,7 +21,7 @@ export const PACKAGES: ProgramEntries = {
       clippy: {},
       fmt: {},
       clean: {},
-      add: { options: { url: "--git", read: "--path", text: "--rename, --branch, --tag, --rev" } },
+      add: { options: { url: "--git", read: "--path", text: "--rename, --branch, --tag, --rev, --base" } },
       "remove rm": {},
       install: {
         options: {
@@ -48,7 +48,8 @@ export const PACKAGES: ProgramEntries = {
       script: "-exec, -toolexec, -vettool",
       text: `-p, -asmflags, -buildmode, -compiler, -gccgoflags, -gcflags, -installsuffix, -ldflags, -mod, -pgo,
         -pkgdir, -tags, -covermode, -coverpkg, -run, -skip, -bench, -benchtime, -count, -cpu, -fuzz, -fuzztime, -list,
-        -parallel, -shuffle, -timeout, -vet, -f`,
+        -parallel, -shuffle, -timeout, -vet, -f, -fuzzminimizetime, -blockprofilerate, -memprofilerate,
+        -mutexprofilefraction`,
     },
     operands: "text...",
     subcommands: {
@@ -75,7 +76,8 @@ export const PACKAGES: ProgramEntries = {
     flags: `-y --yes --assume-yes, -q --quiet, -f --fix-broken, -s --simulate --dry-run, -d --download-only,
       --no-install-recommends`,
     options: {
-      text: "-o --option, -t --target-release --default-release, -a --host-architecture, -P --build-profiles",
+      text: `-o --option, -t --target-release --default-release, -a --host-architecture, -P --build-profiles,
+        --with-source`,
       read: "-c --config-file",
     },
     operands: "text...",

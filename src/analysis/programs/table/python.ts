@@ -61,7 +61,7 @@ export const PYTHON: ProgramEntries = {
     },
   },
   pipx: {
-    options: { text: "--python, --pip-args, --suffix", package: "--spec", url: "-i --index-url" },
+    options: { text: "--python, --pip-args, --suffix", package: "--spec, --with", url: "-i --index-url" },
     operands: "text...",
     subcommands: {
       install: { operands: "package..." },
@@ -144,7 +144,8 @@ export const PYTHON: ProgramEntries = {
       guess: "--config",
       write: "-o --output-file, --cache-dir",
       text: `--select, --ignore, --extend-select, --exclude, --extend-exclude, --target-version, --line-length,
-        --output-format, --stdin-filename, --per-file-ignores, --fixable, --unfixable`,
+        --output-format, --stdin-filename, --per-file-ignores, --fixable, --unfixable, --extension,
+        --extend-per-file-ignores, --extend-fixable, --color`,
     },
     operands: "text...",
     subcommands: {
@@ -167,9 +168,12 @@ export const PYTHON: ProgramEntries = {
   mypy: {
     options: {
       text: `-m --module, -p --package, -c --command, --exclude, --python-version, --platform, --follow-imports,
-        --disable-error-code, --enable-error-code`,
+        --disable-error-code, --enable-error-code, -O --output, -n --num-workers, --python-executable, --always-true,
+        --always-false, --untyped-calls-exclude, --deprecated-calls-exclude, --custom-typing-module,
+        --custom-typeshed-dir, --find-occurrences`,
       read: "--config-file",
-      write: "--cache-dir, --junit-xml",
+      write: `--cache-dir, --junit-xml, --any-exprs-report, --cobertura-xml-report, --html-report, --linecount-report,
+        --linecoverage-report, --lineprecision-report, --txt-report, --xml-report`,
     },
     operands: "search...",
   },

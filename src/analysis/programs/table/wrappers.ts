@@ -175,7 +175,11 @@ export const WRAPPERS: ProgramEntries = {
     operands: "command",
   },
   ltrace: {
-    options: { text: "-a, -A, -D, -e, -l, -n, -p, -s, -u, -w, -x", read: "-F", write: "-o --output" },
+    options: {
+      text: "-a --align, -A, -D --debug, -e, -l --library, -n --indent, -p, -s, -u, -w --where, -x",
+      read: "-F",
+      write: "-o --output",
+    },
     operands: "command",
   },
   valgrind: { options: { "write?": "--log-file, --xml-file, --callgrind-out-file" }, operands: "command" },
