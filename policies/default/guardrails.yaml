@@ -1,0 +1,79 @@
+# Lets a developer work: any program, the workspace and a private /tmp.
+version: "1.0"
+name: default
+
+filesystem:
+  allow:
+    - "./**"
+    - "/tmp/**"
+  # Denied files are hidden from every program. A pattern that begins with ! is an exception to its list.
+  deny:
+    - "**/.env"
+    - "**/.env.*"
+    - "**/*.{pem,key,p12,pfx,jks,keystore}"
+    - "**/id_{rsa,dsa,ecdsa,ed25519}"
+    - "**/{.ssh,.aws,.gnupg}/**"
+    - "**/{.netrc,.pgpass,.pypirc,.git-credentials}"
+    - "!**/.env.{example,sample,template,dist}"
+    - "!**/.env/*/**" # a Python environment of that name
+    - "!**/{node_modules,site-packages}/**"
+    - "!**/.git/objects/**"
+  readonly:
+    - "/{,usr/,usr/local/}{bin,sbin,lib,lib64,libexec,include,share}/**"
+    - "/etc/{os-release,hosts,ssl/certs/**}"
+    - "/proc/{cpuinfo,meminfo,version,loadavg,uptime}"
+    # These run on the host later, outside any sandbox.
+    - "./**/.git/{hooks,config,config.worktree,commondir}"
+    - "./**/.git/modules/**/{hooks,config}"
+    - "./**/.git/worktrees/*/{config.worktree,commondir}"
+    - "./{.claude,.codex,.gemini,.cursor,.vscode,.idea,.husky}/**"
+    - "./{.mcp.json,.envrc,.bashrc,.bash_profile,.profile,.zshrc,.zprofile,.gitconfig}"
+    - "!./**/{node_modules,site-packages}/**"
+    - "!./**/.git/objects/**"
+
+commands:
+  allow:
+    - "*"
+  require_confirmation:
+    - "git:push *"
+    - "git:reset --hard *"
+    - "git:clean --force *"
+    - "git:checkout --force *"
+    - "git:checkout . *"
+    - "git:restore . *"
+    - "git:branch --delete --force *"
+    - "git:stash drop *"
+    - "git:stash clear *"
+    - "git:reflog expire *"
+    - "git:filter-branch *"
+    - "npm:publish *"
+    - "npm:unpublish *"
+    - "pnpm:publish *"
+    - "yarn:publish *"
+    - "yarn:npm publish *"
+    - "bun:publish *"
+    - "cargo:publish *"
+    - "uv:publish *"
+    - "poetry:publish *"
+    - "twine:upload *"
+    - "gem:push *"
+    - "docker:push *"
+    - "gh:pr merge *"
+    - "gh:release create *"
+    - "gh:repo delete *"
+
+network:
+  allow:
+    - "sandbox:*" # servers that run inside the sandbox
+  deny:
+    - "169.254.0.0/16:*" # cloud metadata
+  require_confirmation:
+    - "* POST /**/git-receive-pack" # a push, wherever the proxy can see requests
+  unlisted: ask
+
+limits:
+  max_file_size_mb: 4096
+  max_command_duration_s: 600
+  max_concurrent_tools: 8
+  max_memory_mb: 8192
+  max_processes: 1024

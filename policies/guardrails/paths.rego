@@ -1,0 +1,43 @@
+# Matches paths against the patterns that src/policy/patterns/path.ts lowers.
+package gvagent.guardrails
+
+# A pattern is filed under one of its words, so the cost of a path does not depend on the number of patterns.
+path_rules(path) := {rule |
+	some word in split(replace(path, ".", "/"), "/")
+	some rule in data.paths[word]
+	path_matches(rule, path)
+}
+
+path_matches(rule, path) if {
+	subject := below(rule.anchor, concat("", [trim_suffix(path, "/"), "/"]))
+	startswith(subject, rule.head)
+	path_rest_matches(rule, subject)
+}
+
+below("root", path) := path
+
+below(anchor, path) := trim_prefix(path, input.session[anchor]) if {
+	anchor != "root"
+	startswith(path, input.session[anchor])
+}
+
+path_rest_matches(rule, subject) if {
+	contains(trim_prefix(subject, rule.skip), rule.infix)
+	rule.plain
+} else if {
+	contains(subject, rule.infix)
+	not rule.plain
+	regex.match(rule.regex, subject)
+}
+
+# Globs over anything but paths: names, words and values.
+text_matches(matcher, text) if matcher.text == text
+
+text_matches(matcher, text) if {
+	startswith(text, matcher.start)
+	regex.match(matcher.regex, text)
+}
+
+text_matches(matcher, text) if path_matches(matcher.path, text)
+
+text_matches(matcher, _) if matcher.any

@@ -1,0 +1,25 @@
+// Other programs change the disk while it is read, so a path that is gone or closed to this user is no error.
+import { type Dirent, lstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
+
+const OUT_OF_REACH = new Set(["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG", "EINVAL"]);
+
+export function ifReachable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (OUT_OF_REACH.has((error as NodeJS.ErrnoException).code ?? "")) return undefined;
+    throw error;
+  }
+}
+
+export function statsOf(path: string): Stats | undefined {
+  return ifReachable(() => lstatSync(path, { throwIfNoEntry: false }));
+}
+
+export function entriesOf(folder: string): Dirent[] | undefined {
+  return ifReachable(() => readdirSync(folder, { withFileTypes: true }));
+}
+
+export function realPathOf(path: string): string | undefined {
+  return ifReachable(() => realpathSync.native(path));
+}
