@@ -1,0 +1,55 @@
+import { lstatSync, readdirSync, readlinkSync } from "node:fs";
+import { join } from "node:path";
+import { INSIDE, RUNNER_ARGUMENTS } from "../frames.js";
+import type { Scratch } from "../scratch.js";
+import { grantOf, type SandboxSpec, sharedMemoryBytes } from "../spec.js";
+import type { Cgroups } from "./cgroup.js";
+import { PINS_INSIDE, pinsFolder } from "./mounts.js";
+
+export const [SECCOMP_FD, INFO_FD] = [3, 4];
+
+/** The host's root can write these without any capability. */
+const KERNEL_SETTINGS = ["sys", "sysrq-trigger", "fs", "acpi", "scsi", "asound"];
+
+/** The last word of each is the path inside. */
+function layout(spec: SandboxSpec, scratch: Scratch): string[][] {
+  const { system, grants, home, workspace, limits } = spec;
+  const tmpfs = (path: string, bytes: number): string[] => ["--size", String(bytes), "--tmpfs", path];
+  const isGranted = (path: string): boolean => Boolean(grantOf(spec, path));
+  const base = system.filter((path) => !isGranted(path));
+  const mounts = [
+    ...[...new Set(["/tmp", home])].filter((path) => !isGranted(path)).map((path) => tmpfs(path, limits.tmpBytes)),
+    ...base.map((path) =>
+      /^\/\w+$/.test(path) && lstatSync(path).isSymbolicLink()
+        ? ["--symlink", readlinkSync(path), path]
+        : ["--ro-bind-try", path, path],
+    ),
+    ...(isGranted(workspace) ? [] : [tmpfs(workspace, 4096)]),
+    ...grants.map(({ path, writable }) => [writable ? "--bind" : "--ro-bind", path, path]),
+    ...readdirSync(scratch.etc).map((name) => ["--ro-bind", join(scratch.etc, name), `/etc/${name}`]),
+  ];
+  mounts.sort((a, b) => (a.at(-1)?.length ?? 0) - (b.at(-1)?.length ?? 0));
+  return [
+    ...mounts,
+    ...(isGranted(workspace) ? [] : [["--remount-ro", workspace]]),
+    ["--proc", "/proc", "--dev", "/dev", ...tmpfs("/dev/shm", sharedMemoryBytes(spec))],
+    ...KERNEL_SETTINGS.map((name) => ["--ro-bind-try", `/proc/${name}`, `/proc/${name}`]),
+  ];
+}
+
+export function bubblewrapArguments(spec: SandboxSpec, scratch: Scratch, cgroups: Cgroups | undefined): string[] {
+  return [
+    ["--unshare-user", "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"],
+    ["--uid", String(process.getuid?.()), "--gid", String(process.getgid?.()), "--hostname", "sandbox"],
+    ["--cap-drop", "ALL", "--new-session", "--die-with-parent", "--clearenv"],
+    ["--seccomp", String(SECCOMP_FD), "--info-fd", String(INFO_FD)],
+    ...layout(spec, scratch),
+    ...(cgroups?.folders ?? []).map(({ path, inside }) => ["--ro-bind", path, inside]),
+    ["--ro-bind", scratch.shared, INSIDE],
+    ["--ro-bind", process.execPath, `${INSIDE}/node`, "--ro-bind", scratch.runner, `${INSIDE}/runner.cjs`],
+    // What is mounted under the pins must be in the sandbox's namespace, and out of its sight.
+    ["--ro-bind", pinsFolder(scratch), PINS_INSIDE, "--tmpfs", PINS_INSIDE, "--remount-ro", PINS_INSIDE],
+    ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/"],
+    ["--", `${INSIDE}/node`, ...RUNNER_ARGUMENTS],
+  ].flat();
+}

@@ -1,0 +1,70 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { constants, openSync } from "node:fs";
+import type { Duplex } from "node:stream";
+import type { RunnerSettings } from "../frames.js";
+
+/** A bash that has started and waits for its one command. */
+export interface Shell {
+  child: ChildProcess;
+  /** An rlimit that nothing enforces, and that every descendant inherits. */
+  tag: number;
+  control: Duplex;
+  /** The runner's ends of the shell's stdin, stdout and stderr. */
+  pipes: readonly [number, number, number];
+}
+
+/**
+ * Node gives a child sockets, on which `> /dev/stderr` fails, so the shell makes real pipes and the runner opens them
+ * through /proc. It is all one line, so that errors count the command's lines from 1.
+ */
+function script({ limits, cgroups }: RunnerSettings, tag: number): string {
+  const soloLimits = `ulimit -u ${limits.processes} -d ${Math.floor(limits.memoryBytes / 1024)}`;
+  return [
+    `{ ulimit -x ${tag}; ulimit -c 0; ulimit -f ${Math.ceil(limits.fileBytes / 1024)}; ${cgroups ? ":" : soloLimits}`,
+    "echo 1000 >/proc/self/oom_score_adj; }",
+    "exec 4< <(:) 5< <(:) 6< <(:); wait; echo >&3",
+    "IFS= read -r -d '' -u 3 || exit",
+    // The first record sets up the call, and gives the length of the command.
+    'eval "$REPLY"; unset REPLY OLDPWD; exec 4<&- 5<&- 6<&-; SECONDS=0',
+    'eval "$BASH_EXECUTION_STRING" 3>&-',
+    '{ \\builtin set +eux -- "$?"; \\builtin trap - DEBUG ERR; \\builtin pwd -P >&3; \\builtin exit "$1"; } 2>&-',
+  ].join("; ");
+}
+
+export function startShell(settings: RunnerSettings, tag: number): Promise<Shell> {
+  return new Promise((resolve, reject) => {
+    const child = spawn("bash", ["--noprofile", "--norc", "-c", script(settings, tag)], {
+      cwd: "/",
+      env: settings.environment,
+      stdio: ["ignore", "ignore", "ignore", "pipe"],
+      detached: true,
+    });
+    child.once("error", reject).once("exit", () => reject(new Error("bash ended before it was given a command")));
+    const control = child.stdio?.[3] as Duplex | undefined;
+    control?.on("error", reject).once("data", () => {
+      const open = (fd: number, mode: number): number =>
+        openSync(`/proc/${child.pid}/fd/${fd}`, mode | constants.O_NONBLOCK);
+      try {
+        const pipes = [open(4, constants.O_WRONLY), open(5, constants.O_RDONLY), open(6, constants.O_RDONLY)] as const;
+        resolve({ child, tag, control, pipes });
+      } catch (error) {
+        reject(error);
+      }
+    });
+  });
+}
+
+/** What the shell writes to its control socket if the call's folder is gone. */
+export const NO_FOLDER = "-";
+
+export function giveCommand(
+  shell: Shell,
+  call: { command: string; cwd: string; stdin: boolean; merge: boolean },
+): void {
+  const setup = [
+    `cd -P '${call.cwd.replaceAll("'", "'\\''")}' || { echo ${NO_FOLDER} >&3; exit; }`,
+    `LC_ALL=C read -r -N ${Buffer.byteLength(call.command)} -u 3 BASH_EXECUTION_STRING || exit`,
+    `exec ${call.stdin ? "<&4" : ""} >/dev/fd/5 2>${call.merge ? "&1" : "/dev/fd/6"}`,
+  ];
+  shell.control.write(`${setup.join("\n")}\0${call.command}`);
+}

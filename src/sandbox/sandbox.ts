@@ -1,0 +1,181 @@
+import { realpathSync } from "node:fs";
+import type { Backend, Cover, Instance } from "./backend.js";
+import { commandEnvironment } from "./environment.js";
+import { createKeeper, type Keeper, type SetAside } from "./guards/keeper.js";
+import { createLink, type Link } from "./link.js";
+import { type Exit, type RunOptions, runCommand } from "./run.js";
+import { createScratch } from "./scratch.js";
+import type { SandboxSpec } from "./spec.js";
+
+const START_MS = 60_000;
+
+export interface FileChunk {
+  bytes: Buffer;
+  size: number;
+  /** Changes whenever the file does. */
+  version: string;
+}
+
+/** What a tool can do. Paths are canonical, and a file that turns out to be another is refused. */
+export interface Workbench {
+  /** `counted` is set if the kernel counts the hits on the memory and process limits. */
+  run(options: RunOptions): Promise<Exit & { counted: boolean }>;
+  /** At most 8 MiB at a time. */
+  read(path: string, position: number, length: number): Promise<FileChunk>;
+  write(path: string, bytes: Uint8Array, version?: string): Promise<void>;
+}
+
+export interface SandboxEvents {
+  /** A new sandbox took the place of the last, without its processes, /tmp and HOME. */
+  onRestart(cause: string): void;
+  onSetAside(file: SetAside): Promise<void>;
+}
+
+export interface Sandbox {
+  /** Starts it, or brings it up to date with the host's files. */
+  prepare(): Promise<{ cgroups: boolean }>;
+  /** Runs one tool call, after `prepare`, and then looks at what the call left behind. */
+  use<T>(work: (bench: Workbench) => Promise<T>): Promise<T>;
+  close(): Promise<void>;
+}
+
+interface Live {
+  instance: Instance;
+  link: Link;
+  applied?: Cover[];
+  /** Set when it lacks a mount that it cannot be given. */
+  outdated?: boolean;
+}
+
+export function createSandbox(spec: SandboxSpec, backend: Backend, events: SandboxEvents): Sandbox {
+  const scratch = createScratch(spec);
+  let keeper: Keeper | undefined;
+  let live: Live | undefined;
+  let queue: Promise<unknown> = Promise.resolve();
+  let [calls, commands, strays, closed] = [0, 0, false, false];
+
+  function inTurn<T>(step: () => Promise<T>): Promise<T> {
+    const result = queue.then(step);
+    queue = result.catch(() => {});
+    return result;
+  }
+
+  function keeping(): Keeper {
+    const isBusy = (): boolean => calls > 0 || commands > 0 || strays;
+    keeper ??= createKeeper(spec, scratch, isBusy, () => void inTurn(applyCovers).catch(() => {}));
+    return keeper;
+  }
+
+  /** A sandbox that cannot be given its masks must not go on. */
+  async function applyCovers(): Promise<void> {
+    if (!live?.link.isAlive()) return;
+    try {
+      const covers = await keeping().covers();
+      if (covers !== live.applied) live.outdated = !(await live.instance.cover(covers));
+      live.applied = covers;
+    } catch (error) {
+      live.link.fail(`a denied file could not be hidden: ${(error as Error).message}`);
+      throw error;
+    }
+  }
+
+  async function review(): Promise<void> {
+    await keeping().sync();
+    if (calls === 0) for (const file of await keeping().review()) await events.onSetAside(file);
+  }
+
+  async function stop(cause: string): Promise<void> {
+    live?.link.fail(cause);
+    await live?.instance.ended;
+    await keeper?.sync();
+    strays = false;
+  }
+
+  async function start(): Promise<Live> {
+    for (const { path } of spec.grants)
+      if (realpathSync.native(path) !== path) throw new Error(`${path} has become a symbolic link`);
+    const instance = await backend(spec, scratch, () => keeping().covers());
+    const link = createLink(instance);
+    const { limits, egress } = spec;
+    const environment = commandEnvironment(spec, instance.environment);
+    const settings = { environment, limits, cgroups: instance.cgroups, forwarded: egress.forwarded };
+    const timer = setTimeout(() => link.fail("the sandbox did not start within a minute"), START_MS);
+    live = { instance, link };
+    // The runner's own failure says more than that of a mount into a sandbox that never came up.
+    const steps = await Promise.allSettled([link.open({ type: "start", ...settings }, "done").last, applyCovers()]);
+    clearTimeout(timer);
+    const failed = steps.find((step) => step.status === "rejected");
+    if (!failed) return live;
+    await stop("it could not start");
+    live = undefined;
+    throw failed.reason;
+  }
+
+  async function ready(): Promise<Live> {
+    if (closed) throw new Error("the session is closed");
+    if (!live) return start();
+    await review();
+    await applyCovers().catch(() => {});
+    if (live.link.isAlive() && !live.outdated) return live;
+    const cause = live.link.isAlive() ? "a protected file changed" : "it had ended";
+    await stop(`the sandbox was rebuilt: ${cause}`);
+    events.onRestart(cause);
+    return start();
+  }
+
+  function benchOn({ link, instance }: Live): Workbench {
+    return {
+      async run(options) {
+        commands++;
+        try {
+          const exit = await runCommand(link, options);
+          strays = exit.strays;
+          return { ...exit, counted: instance.cgroups };
+        } finally {
+          commands--;
+        }
+      },
+      async read(path, position, length) {
+        const { message, body } = await link.open({ type: "read", path, position, length }, "done").last;
+        return { bytes: body, size: message.size ?? 0, version: message.version ?? "" };
+      },
+      async write(path, body, version) {
+        await link.open({ type: "write", path, version }, "done", { body }).last;
+      },
+    };
+  }
+
+  return {
+    prepare: () => inTurn(ready).then(({ instance }) => ({ cgroups: instance.cgroups })),
+    async use(work) {
+      const taken = await inTurn(async () => {
+        const now = await ready();
+        calls++;
+        return now;
+      });
+      try {
+        return await work(benchOn(taken));
+      } finally {
+        await inTurn(async () => {
+          // What the call made is seen while it still counts as running.
+          if (!closed) await keeping().sync();
+          calls--;
+          if (calls === 0 && !closed) for (const file of await keeping().review()) await events.onSetAside(file);
+        });
+      }
+    },
+    close() {
+      return inTurn(async () => {
+        if (closed) return;
+        closed = true;
+        try {
+          await stop("the session was closed");
+          for (const file of (await keeper?.review()) ?? []) await events.onSetAside(file);
+        } finally {
+          keeper?.close();
+          scratch.remove();
+        }
+      });
+    },
+  };
+}
