@@ -1,13 +1,40 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
+import { VERSION } from "../version.js";
 import { registerAudit } from "./audit/register.js";
 import { EXIT } from "./exit-codes.js";
 import { registerImages } from "./images/register.js";
+import { positiveInteger, withGatewayFlags } from "./options.js";
 import { printableLines } from "./terminal-text.js";
 
 const program = new Command("gvagent")
   .description("A policy-first sandboxed execution gateway for AI agents")
+  .version(VERSION)
+  .enablePositionalOptions()
   .exitOverride();
+
+withGatewayFlags(program.command("check"))
+  .description("decide a command and explain why; runs and records nothing")
+  .argument("[argv...]", "the program and its arguments, after --")
+  .option("-c, --command <text>", "shell text")
+  .option("--batch", 'one {"tool","input"} a line in, one decision a line out')
+  .option("--json", "print the decision as JSON")
+  .passThroughOptions()
+  .action(async (argv, flags) => (await import("./check.js")).check(argv, flags));
+
+withGatewayFlags(program.command("exec"))
+  .description("decide a command, record it and run it in a sandbox")
+  .argument("[argv...]", "the program and its arguments, after --")
+  .option("-c, --command <text>", "shell text")
+  .option("--timeout <ms>", "end it after this many milliseconds", positiveInteger)
+  .option("--json", "print the result as JSON, in place of the output")
+  .passThroughOptions()
+  .action(async (argv, flags) => (await import("./exec.js")).exec(argv, flags));
+
+withGatewayFlags(program.command("doctor"))
+  .description("start a real sandbox, and give the fix for whatever is missing")
+  .option("--json", "print the findings as JSON")
+  .action(async (flags) => (await import("./doctor.js")).doctor(flags));
 
 registerAudit(program);
 registerImages(program);

@@ -6,9 +6,13 @@ export interface DataPaths {
   /** Safe to hand to an auditor: it holds no private key. */
   audit: string;
   auditKey: string;
-  /** Scratch space of the sessions that are open now. */
-  run: string;
+  /** Built policy bundles, by the hash of their source. */
+  cache: string;
+  labels: string;
+  setAside: string;
   log: string;
+  /** Every entry of the root that is gvagent's. */
+  parts: string[];
 }
 
 export function dataPaths(dataDir?: string): DataPaths {
@@ -17,7 +21,10 @@ export function dataPaths(dataDir?: string): DataPaths {
     root,
     audit: join(root, "audit"),
     auditKey: join(root, "keys", "audit.key"),
-    run: join(root, "run"),
+    cache: join(root, "cache"),
+    labels: join(root, "sessions"),
+    setAside: join(root, "set-aside"),
     log: join(root, "logs", "agent.log"),
+    parts: ["audit", "audit.state", "keys", "cache", "sessions", "set-aside", "logs"].map((name) => join(root, name)),
   };
 }

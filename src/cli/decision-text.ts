@@ -1,0 +1,52 @@
+import type { Facts, Span } from "../analysis/facts.js";
+import type { Decision } from "../policy/decision.js";
+import { printable } from "./terminal-text.js";
+
+const MAX_FACTS = 30;
+const MAX_UNDERLINED = 400;
+
+/** How many cells a terminal gives the text. */
+function widthOf(text: string): number {
+  const wide = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60\p{Emoji_Presentation}]/gu;
+  return [...printable(text).replace(/\p{M}/gu, "").replace(wide, "  ")].length;
+}
+
+/** The line on which a span begins, with marks under the span. */
+function underline(command: string, [start, end]: Span): string[] {
+  const from = command.lastIndexOf("\n", start - 1) + 1;
+  const lineEnd = command.indexOf("\n", start);
+  const to = lineEnd < 0 ? command.length : lineEnd;
+  const isLong = to - from > MAX_UNDERLINED;
+  const [first, last] = isLong ? [Math.max(from, start - 30), Math.min(to, start + 90)] : [from, to];
+  const marks = "^".repeat(Math.max(1, widthOf(command.slice(start, Math.min(end, last)))));
+  return [command.slice(first, last), " ".repeat(widthOf(command.slice(first, start))) + marks];
+}
+
+/** Lines that are not yet safe to print. Spans are of `command`. */
+export function reasonLines({ effect, reasons }: Decision, command: string | undefined): string[] {
+  return (effect === "allow" ? reasons.filter(({ rule }) => !rule.endsWith(".allow")) : reasons).flatMap(
+    ({ rule, message, hint, span }) => [
+      `${rule}: ${message}`,
+      ...(span && command ? underline(command, span) : []).map((line) => `    ${line}`),
+      ...(hint ? [`  ${hint}`] : []),
+    ],
+  );
+}
+
+export function factLines({ commands, files, network, unknown }: Facts): string[] {
+  const word = (text: string): string => (/^[^\s"']+$/.test(text) ? text : JSON.stringify(text));
+  const groups = [
+    commands.map(({ program, path, args }) => ["run", [path ?? program, ...args].map(word).join(" ")]),
+    files.map(({ access, path, recursive }) => [access, `${path}${recursive ? " (and below)" : ""}`]),
+    network.map(({ host, port }) => ["connect", `${host}:${port || "?"}`]),
+    unknown.map(({ kind, text, reason }) => ["unknown", `${kind}${text ? ` ${text}` : ""}: ${reason}`]),
+  ];
+  return groups.flatMap((group) => [
+    ...group.slice(0, MAX_FACTS).map(([verb = "", what]) => `  ${verb.padEnd(8)}${what}`),
+    ...(group.length > MAX_FACTS ? [`  and ${group.length - MAX_FACTS} more`] : []),
+  ]);
+}
+
+export function terminalText(lines: readonly string[]): string {
+  return lines.map((line) => `${printable(line)}\n`).join("");
+}

@@ -1,0 +1,78 @@
+import ipaddr from "ipaddr.js";
+import { isLoopback } from "../analysis/destinations.js";
+import type { Facts, FileFact } from "../analysis/facts.js";
+import { isWithin } from "../analysis/paths.js";
+import { decide, withhold } from "../policy/decide.js";
+import type { Decision, Verdict } from "../policy/decision.js";
+import type { ConnectionFact, PolicyInput, Principal } from "../policy/input.js";
+import type { Redactor } from "../redaction/redactor.js";
+import type { Place } from "./place.js";
+
+/** Who is asking, and when. */
+export interface Standpoint {
+  id: string;
+  principal: Principal;
+  labels: string[];
+  time: string;
+}
+
+export interface Subject {
+  tool: string;
+  request: Record<string, unknown>;
+  facts: Facts;
+  mcp?: PolicyInput["mcp"];
+}
+
+export interface Judgement {
+  /** What Rego saw: it holds no secret. */
+  input: PolicyInput;
+  /** The facts as they are, for running the call. */
+  facts: Facts;
+  verdict: Verdict;
+  decision: Decision;
+}
+
+export function noFacts(): Facts {
+  return { commands: [], files: [], network: [], unknown: [] };
+}
+
+function isPrivate({ host, ip, address = ip && host }: ConnectionFact): boolean {
+  if (!address) return isLoopback(host);
+  const parsed = ipaddr.process(address);
+  const isNat64 = parsed.range() === "rfc6052";
+  return (isNat64 ? ipaddr.fromByteArray(parsed.toByteArray().slice(12)) : parsed).range() !== "unicast";
+}
+
+/** Adds what only this host knows: which paths are gvagent's own, and under which other names a rule may know them. */
+function annotate({ access }: Place, facts: Facts): void {
+  const spelt: FileFact[] = [];
+  for (const file of facts.files) {
+    if (access.reserved.some((path) => isWithin(file.path, path))) file.reserved = true;
+    const written = access.spelling(file.path);
+    if (written && written !== file.written) spelt.push({ ...file, written });
+  }
+  facts.files = facts.files.concat(spelt);
+  for (const to of facts.network as ConnectionFact[]) if (isPrivate(to)) to.private = true;
+}
+
+/** The one way from facts to a decision. */
+export function judge(place: Place, standpoint: Standpoint, subject: Subject, redactor: Redactor): Judgement {
+  const { policy, workspace, home, sandboxed } = place;
+  const { id, principal, labels, time } = standpoint;
+  const { facts, ...call } = subject;
+  annotate(place, facts);
+  const said = { ...call, ...facts };
+  const context = { principal, session: { id, workspace, home, labels }, time, sandboxed };
+  const clear = { ...said, ...context };
+  const redacted = redactor.value(said);
+  const input = redacted === said ? clear : withhold(policy.layers, clear, { ...redacted, ...context });
+  const verdict = decide(policy.layers, input);
+  const { commands, files, network, unknown } = input;
+  const decision = {
+    effect: verdict.effect,
+    reasons: verdict.reasons,
+    facts: { commands, files, network, unknown },
+    policy: policy.layers[0].bundle.hash,
+  };
+  return { input, facts, verdict, decision };
+}

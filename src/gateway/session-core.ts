@@ -1,0 +1,119 @@
+import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import type { Surroundings } from "../analysis/analyze.js";
+import type { DataPaths } from "../config/settings.js";
+import type { Principal } from "../policy/input.js";
+import type { Redactor } from "../redaction/redactor.js";
+import type { ParsedCall } from "../tools/tools.js";
+import type { Approvals } from "./approvals.js";
+import { type Judgement, judge, noFacts, type Subject } from "./judge.js";
+import { type Labels, openLabels } from "./labels.js";
+import type { LivePolicy } from "./live-policy.js";
+import type { Log } from "./log.js";
+import { type Place, placeOf, rootsOf } from "./place.js";
+import type { Actor, Recorder } from "./recorder.js";
+import type { SandboxChoice } from "./sandbox-choice.js";
+
+const MAX_NOTES = 20;
+
+export interface NetworkOptions {
+  /** A name's addresses, best first. The default is the system's resolver. */
+  lookup?(host: string): Promise<string[]>;
+  /** PEM certificates that the gateway trusts in servers, beside the system's. */
+  ca?: string;
+}
+
+/** What the sessions of one gateway have in common. */
+export interface Shared {
+  data: DataPaths;
+  policy: LivePolicy;
+  recorder: Recorder;
+  approvals: Approvals;
+  redactor: Redactor;
+  log: Log;
+  sandbox: SandboxChoice;
+  network: NetworkOptions;
+  tenant: string;
+  user: string;
+}
+
+export interface SessionOptions {
+  /** The default is the current folder. */
+  workspace?: string;
+  /** Give the id of an earlier session to go on with its labels. */
+  id?: string;
+  principal?: { user?: string; roles?: string[] };
+}
+
+/** A session's identity and state, and the step from a call to its judgement. */
+export interface SessionCore {
+  id: string;
+  workspace: string;
+  shared: Shared;
+  labels: Labels;
+  closed: AbortSignal;
+  cwd: string;
+  /** The ids of the calls that are running, oldest first. */
+  running: Set<string>;
+  place(): Promise<Place>;
+  judge(place: Place, subject: Subject): Judgement;
+  /** Analyzes a call in the working directory, which it returns. */
+  examine(place: Place, call: ParsedCall): Judgement & { cwd: string };
+  actor(callId?: string): Actor;
+  latestCall(): string | undefined;
+  /** Keeps something that happened beside a call for the next result. */
+  note(text: string): void;
+  takeNotes(): string[];
+}
+
+export function createSessionCore(shared: Shared, options: SessionOptions, closed: AbortSignal): SessionCore {
+  const { id = randomUUID(), principal: given = {} } = options;
+  const roots = rootsOf(options.workspace ?? ".");
+  const principal: Principal = {
+    user: given.user ?? shared.user,
+    tenant: shared.tenant,
+    roles: [...(given.roles ?? [])],
+  };
+  const labels = openLabels(shared.data.labels, id, options.id !== undefined);
+  const notes = new Set<string>();
+  let place: Place | undefined;
+  setMaxListeners(0, closed);
+
+  const core: SessionCore = {
+    id,
+    shared,
+    labels,
+    closed,
+    workspace: roots.workspace,
+    cwd: roots.workspace,
+    running: new Set(),
+    async place() {
+      const policy = await shared.policy.current();
+      if (place?.policy !== policy) place = placeOf(policy, roots, shared.data, true);
+      return place;
+    },
+    judge: (at, subject) =>
+      judge(at, { id, principal, labels: labels.list(), time: new Date().toISOString() }, subject, shared.redactor),
+    examine(at, { tool, input, definition }) {
+      const { view, home, sandboxed, policy } = at;
+      if (core.cwd !== roots.workspace && view.kind(core.cwd) === "missing") {
+        core.note(`${core.cwd} is gone; the working directory is now ${roots.workspace}`);
+        core.cwd = roots.workspace;
+      }
+      const where: Surroundings = { cwd: core.cwd, home, view, programs: policy.programs, sandboxed };
+      const facts = definition?.analyze(input, where) ?? noFacts();
+      return { ...core.judge(at, { tool, request: definition?.request?.(input) ?? input, facts }), cwd: core.cwd };
+    },
+    actor: (callId) => ({ actor: principal.user, actor_type: "agent", session: id, call_id: callId }),
+    latestCall: () => [...core.running].at(-1),
+    note(text) {
+      if (notes.size < MAX_NOTES) notes.add(text);
+    },
+    takeNotes() {
+      const all = [...notes];
+      notes.clear();
+      return all;
+    },
+  };
+  return core;
+}

@@ -1,0 +1,152 @@
+import { randomUUID } from "node:crypto";
+import type { Decision } from "../policy/decision.js";
+import { InvalidCall, parseCall, TOOLS, type ToolCall } from "../tools/tools.js";
+import { createAdmit } from "./admit.js";
+import { createConnections } from "./connections.js";
+import { noFacts } from "./judge.js";
+import { type CallOptions, type CallResult, perform } from "./perform.js";
+import type { Place } from "./place.js";
+import type { SandboxName } from "./sandbox-choice.js";
+import { shapeOf } from "./sandbox-spec.js";
+import { createSessionCore, type SessionOptions, type Shared } from "./session-core.js";
+import { createSlots } from "./slots.js";
+import { createWorkshop, type Workshop } from "./workshop.js";
+
+export const INVALID_CALL = "call.invalid";
+
+export interface Session {
+  readonly id: string;
+  /** The real path. */
+  readonly workspace: string;
+  /** Decides as `call` would. It runs nothing, records nothing and makes no network request. */
+  check(call: ToolCall): Promise<Decision>;
+  /** The whole pipeline. A refusal or a failure is a result, not an exception. */
+  call(call: ToolCall, options?: CallOptions): Promise<CallResult>;
+  /** Starts the sandbox now, so that the first call need not. Throws if none can be started. */
+  start(): Promise<{ sandbox: SandboxName; cgroups: boolean }>;
+  /** Ends the sandbox and all in it. Resolves with the notes that no result has carried. */
+  close(): Promise<string[]>;
+}
+
+export async function openSession(shared: Shared, options: SessionOptions, onClose: () => void): Promise<Session> {
+  const closing = new AbortController();
+  const core = createSessionCore(shared, options, closing.signal);
+  const { recorder, redactor } = shared;
+  const [admit, connections, slots] = [createAdmit(core), createConnections(core), createSlots()];
+  const pending = new Map<Promise<unknown>, AbortController | undefined>();
+  let current: { place: Place; shape: string; workshop: Workshop } | undefined;
+  let begun: Promise<unknown> | undefined;
+  let closed: Promise<string[]> | undefined;
+  let latest = await core.place();
+
+  function workshopFor(place: Place): Workshop {
+    const shape = current?.place === place ? current.shape : shapeOf(place.policy);
+    if (current && current.shape !== shape) {
+      core.note(
+        "the policy changed, so the sandbox was started anew; its background processes, /tmp and HOME are gone",
+      );
+      track(current.workshop.close().catch(() => {}));
+      current = undefined;
+    }
+    current = { place, shape, workshop: current?.workshop ?? createWorkshop(core, place, connections) };
+    return current.workshop;
+  }
+
+  function track<T>(work: Promise<T>, cancel?: AbortController): Promise<T> {
+    const done = (): boolean => pending.delete(work);
+    pending.set(work, cancel);
+    work.then(done, done);
+    return work;
+  }
+
+  function mark(action: string, details: object): Promise<number> {
+    const about = { action, resource: "session", resource_id: core.id, result: "success" } as const;
+    return recorder.event({ ...core.actor(), ...about, details }, { durable: false });
+  }
+
+  function refusalFor(error: unknown): Decision {
+    const rule = error instanceof InvalidCall ? INVALID_CALL : "gateway.error";
+    const reasons = [{ rule, message: redactor.text(error instanceof Error ? error.message : String(error)) }];
+    return { effect: "deny", reasons, facts: noFacts(), policy: latest.policy.layers[0].bundle.hash };
+  }
+
+  async function refuse(error: unknown, callId: string): Promise<CallResult> {
+    const decision = refusalFor(error);
+    const about = { action: "tool.rejected", resource: "tool", resource_id: "", result: "denied" } as const;
+    // Often the failure is the log's own, and the call is refused either way.
+    if (!closed)
+      await recorder.event({ ...core.actor(callId), ...about, details: { reasons: decision.reasons } }).catch(() => {});
+    const status = error instanceof InvalidCall ? "refused" : "failed";
+    return { decision, output: `Not run: ${decision.reasons[0]?.message}`, isError: true, status, notes: [] };
+  }
+
+  async function run(given: ToolCall, options: CallOptions & { signal: AbortSignal }): Promise<CallResult> {
+    const callId = randomUUID();
+    let hasSlot = false;
+    try {
+      if (closed) throw new Error("the session is closed");
+      const call = parseCall(given, TOOLS);
+      await slots.take(latest.policy.limits.max_concurrent_tools);
+      hasSlot = true;
+      options.signal.throwIfAborted();
+      begun ??= mark("session.start", { workspace: core.workspace, sandbox: shared.sandbox.candidates.join(" or ") });
+      await begun.catch((error) => {
+        begun = undefined;
+        throw error;
+      });
+      const admission = await admit(call, callId, options.signal);
+      const { place, judgement, approval, refusal } = admission;
+      latest = place;
+      if (refusal)
+        return { decision: judgement.decision, output: refusal, isError: true, status: "refused", notes: [] };
+      if (approval) connections.carryOver(judgement, approval);
+      core.running.add(callId);
+      return await perform(call, { core, workshop: workshopFor(place), admission, callId, options });
+    } catch (error) {
+      return refuse(error, callId);
+    } finally {
+      if (hasSlot) slots.release();
+      if (core.running.delete(callId) && core.running.size === 0) connections.endOfCalls();
+    }
+  }
+
+  async function close(): Promise<string[]> {
+    closing.abort();
+    for (const cancel of pending.values()) cancel?.abort(new Error("the session is closed"));
+    try {
+      await Promise.allSettled(pending.keys());
+      await current?.workshop.close();
+      if (begun) await mark("session.end", {});
+      return core.takeNotes().map(redactor.text);
+    } finally {
+      onClose();
+    }
+  }
+
+  return {
+    id: core.id,
+    workspace: core.workspace,
+    async check(call) {
+      try {
+        latest = await core.place();
+        return core.examine(latest, parseCall(call, TOOLS)).decision;
+      } catch (error) {
+        return refusalFor(error);
+      }
+    },
+    call(call, options = {}) {
+      const cancel = new AbortController();
+      const signal = options.signal ? AbortSignal.any([options.signal, cancel.signal]) : cancel.signal;
+      return track(run(call, { ...options, signal }), cancel);
+    },
+    async start() {
+      if (closed) throw new Error("the session is closed");
+      const { name, cgroups } = await workshopFor(latest).sandbox();
+      return { sandbox: name, cgroups };
+    },
+    close() {
+      closed ??= close();
+      return closed;
+    },
+  };
+}
