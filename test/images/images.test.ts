@@ -57,7 +57,10 @@ test.each([
 
 test("with no name it builds all three and prints their tags", { timeout: BUILD_MS }, async () => {
   await Promise.all([dockerEngine("node"), dockerEngine("python")]);
-  expect(gvagent(["images", "build", "--base-image", ROOT_IMAGE, "--network", "host"], { env })).toMatchObject({
+  const cache = ["--cache-from", "gvagent/base", "gvagent/node", "gvagent/python"];
+  expect(
+    gvagent(["images", "build", "--base-image", ROOT_IMAGE, "--network", "none", ...cache], { env }),
+  ).toMatchObject({
     status: 0,
     stdout: "gvagent/base\ngvagent/node\ngvagent/python\n",
   });

@@ -1,13 +1,13 @@
 import { stripVTControlCharacters } from "node:util";
 import { connectEngine } from "../../sandbox/docker/engine.js";
-import { buildImage, IMAGE_NAMES, imageTag } from "../../sandbox/docker/images.js";
+import { type BuildOptions, buildImage, IMAGE_NAMES, imageTag } from "../../sandbox/docker/images.js";
 import { printableLines } from "../terminal-text.js";
 
 function show(text: string): void {
   process.stderr.write(printableLines(stripVTControlCharacters(text).replace(/\r+\n?/g, "\n")));
 }
 
-export async function build(names: string[], flags: { baseImage?: string; network?: string }): Promise<void> {
+export async function build(names: string[], flags: Omit<BuildOptions, "onOutput">): Promise<void> {
   const unknown = names.find((name) => !IMAGE_NAMES.some((known) => known === name));
   if (unknown !== undefined) throw new Error(`there is no image "${unknown}"; choose from ${IMAGE_NAMES.join(", ")}`);
   const docker = await connectEngine(process.env);

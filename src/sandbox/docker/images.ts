@@ -15,6 +15,8 @@ export interface BuildOptions {
   baseImage?: string;
   /** The engine's network for the build's steps. */
   network?: string;
+  /** By default the engine reuses only steps that it ran itself. */
+  cacheFrom?: string[];
   onOutput(text: string): void;
 }
 
@@ -36,6 +38,7 @@ export async function buildImage(docker: Docker, name: ImageName, options: Build
         t: imageTag(name),
         buildargs: from === undefined ? {} : { BASE_IMAGE: from },
         networkmode: options.network ?? "default",
+        cachefrom: JSON.stringify(options.cacheFrom ?? []),
         forcerm: true,
       },
     );

@@ -9,9 +9,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Docker from "dockerode";
 import { toolsPath } from "../../../scripts/setup/programs.mjs";
 
-/** Folders that the engine uses whatever its flags say. In its own mount namespace they are empty. */
+/** Folders that the engine uses whatever its flags say. */
 const FIXED_FOLDERS = "/run/docker /run/containerd /etc/docker /opt/containerd";
-const COVER_AND_RUN = `for each in ${FIXED_FOLDERS}; do mkdir -p $each; mount -t tmpfs none $each; done; exec "$@"`;
+/** In the engine's mount namespace those and its data folder, $0, are empty and in memory, so they vanish with it. */
+const COVER_AND_RUN = `for to in ${FIXED_FOLDERS} "$0"; do mkdir -p "$to"; mount -t tmpfs none "$to"; done; exec "$@"`;
 /** Where slirp4netns answers for the machine's resolver. */
 const RESOLVER = "10.0.2.3";
 const START_MS = 90_000;
@@ -55,7 +56,17 @@ export async function startDaemon() {
   const log = openSync(logFile, "w");
   const { child, end } = spawnTied(
     [
-      ...["unshare", "--net", "--mount", "--propagation=slave", "sh", "-ec", COVER_AND_RUN, "sh", "dockerd"],
+      ...[
+        "unshare",
+        "--net",
+        "--mount",
+        "--propagation=slave",
+        "sh",
+        "-ec",
+        COVER_AND_RUN,
+        `${folder}/data`,
+        "dockerd",
+      ],
       ...[`--host=${host}`, `--data-root=${folder}/data`, `--exec-root=${folder}/exec`, `--pidfile=${folder}/pid`],
       ...["--iptables=false", "--ip6tables=false", "--ip-forward=false", "--ip-masq=false", "--bridge=none"],
       ...[`--dns=${RESOLVER}`, "--exec-opt=native.cgroupdriver=cgroupfs", `--cgroup-parent=${basename(folder)}`],

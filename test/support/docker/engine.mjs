@@ -12,11 +12,6 @@ import { importRoot, ROOT_IMAGE, rootRecipe } from "./root-image.mjs";
 
 const CLI = fileURLToPath(new URL("../../../dist/cli/main.js", import.meta.url));
 
-/** The image and those that its steps made. With all of them loaded, the engine's build cache knows each step. */
-async function lineage(docker, tag) {
-  return (await docker.getImage(tag).history()).map(({ Id }) => Id).filter((id) => id !== "<missing>");
-}
-
 async function save(docker, names, file) {
   const request = {
     path: "/images/get?",
@@ -32,7 +27,7 @@ async function save(docker, names, file) {
 
 /**
  * `image(name)` gives the tag of "base", "node", "python" or "gateway" (gvagent itself). Every engine builds it with
- * the real command; the steps of earlier builds are kept under .tools, so an unchanged Dockerfile costs little.
+ * the real command; earlier builds are kept under .tools, so an unchanged Dockerfile costs little.
  */
 export async function startEngine() {
   const recipe = await rootRecipe();
@@ -48,14 +43,13 @@ export async function startEngine() {
     else if (name === "base") await importRoot(daemon, recipe);
     // The engine would try to pull a root image that is not there.
     await docker.getImage(ROOT_IMAGE).inspect();
-    const known = (await docker.listImages({ all: true })).map(({ Id }) => Id);
+    const known = (await docker.listImages()).map(({ Id }) => Id);
 
-    const command = [CLI, "images", "build", name, "--base-image", ROOT_IMAGE, "--network", "host"];
-    await online(() =>
-      promisify(execFile)(process.execPath, command, { env: { DOCKER_HOST: host }, maxBuffer: 2 ** 26 }),
-    );
-    const steps = await lineage(docker, tag);
-    if (!known.includes(steps[0])) await save(docker, name === "base" ? [...steps, ROOT_IMAGE] : steps, file);
+    const flags = ["--base-image", ROOT_IMAGE, "--network", "host", "--cache-from", "gvagent/base", tag];
+    const options = { env: { DOCKER_HOST: host }, maxBuffer: 2 ** 26 };
+    await online(() => promisify(execFile)(process.execPath, [CLI, "images", "build", name, ...flags], options));
+    const { Id } = await docker.getImage(tag).inspect();
+    if (!known.includes(Id)) await save(docker, name === "base" ? [tag, ROOT_IMAGE] : [tag], file);
     return tag;
   }
 
