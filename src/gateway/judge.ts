@@ -6,6 +6,7 @@ import { decide, withhold } from "../policy/decide.js";
 import type { Decision, Verdict } from "../policy/decision.js";
 import type { ConnectionFact, PolicyInput, Principal } from "../policy/input.js";
 import type { Redactor } from "../redaction/redactor.js";
+import type { ParsedCall } from "../tools/tools.js";
 import type { Place } from "./place.js";
 
 /** Who is asking, and when. */
@@ -34,6 +35,13 @@ export interface Judgement {
 
 export function noFacts(): Facts {
   return { commands: [], files: [], network: [], unknown: [] };
+}
+
+/** Analyzes a call as if it were made in `cwd`. */
+export function subjectOf({ view, home, sandboxed, policy }: Place, cwd: string, call: ParsedCall): Subject {
+  const { tool, input, definition } = call;
+  const facts = definition?.analyze(input, { cwd, home, view, programs: policy.programs, sandboxed }) ?? noFacts();
+  return { tool, request: definition?.request?.(input) ?? input, facts };
 }
 
 function isPrivate({ host, ip, address = ip && host }: ConnectionFact): boolean {

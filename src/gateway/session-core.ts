@@ -1,12 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import type { Surroundings } from "../analysis/analyze.js";
 import type { DataPaths } from "../config/settings.js";
 import type { Principal } from "../policy/input.js";
 import type { Redactor } from "../redaction/redactor.js";
 import type { ParsedCall } from "../tools/tools.js";
 import type { Approvals } from "./approvals.js";
-import { type Judgement, judge, noFacts, type Subject } from "./judge.js";
+import { type Judgement, judge, type Subject, subjectOf } from "./judge.js";
 import { type Labels, openLabels } from "./labels.js";
 import type { LivePolicy } from "./live-policy.js";
 import type { Log } from "./log.js";
@@ -94,15 +93,12 @@ export function createSessionCore(shared: Shared, options: SessionOptions, close
     },
     judge: (at, subject) =>
       judge(at, { id, principal, labels: labels.list(), time: new Date().toISOString() }, subject, shared.redactor),
-    examine(at, { tool, input, definition }) {
-      const { view, home, sandboxed, policy } = at;
-      if (core.cwd !== roots.workspace && view.kind(core.cwd) === "missing") {
+    examine(at, call) {
+      if (core.cwd !== roots.workspace && at.view.kind(core.cwd) === "missing") {
         core.note(`${core.cwd} is gone; the working directory is now ${roots.workspace}`);
         core.cwd = roots.workspace;
       }
-      const where: Surroundings = { cwd: core.cwd, home, view, programs: policy.programs, sandboxed };
-      const facts = definition?.analyze(input, where) ?? noFacts();
-      return { ...core.judge(at, { tool, request: definition?.request?.(input) ?? input, facts }), cwd: core.cwd };
+      return { ...core.judge(at, subjectOf(at, core.cwd, call)), cwd: core.cwd };
     },
     actor: (callId) => ({ actor: principal.user, actor_type: "agent", session: id, call_id: callId }),
     latestCall: () => [...core.running].at(-1),
