@@ -5,6 +5,7 @@ import { registerAudit } from "./audit/register.js";
 import { EXIT } from "./exit-codes.js";
 import { registerImages } from "./images/register.js";
 import { positiveInteger, withGatewayFlags } from "./options.js";
+import { registerPolicy } from "./policy/register.js";
 import { printableLines } from "./terminal-text.js";
 
 const program = new Command("gvagent")
@@ -36,6 +37,7 @@ withGatewayFlags(program.command("doctor"))
   .option("--json", "print the findings as JSON")
   .action(async (flags) => (await import("./doctor.js")).doctor(flags));
 
+registerPolicy(program);
 registerAudit(program);
 registerImages(program);
 
