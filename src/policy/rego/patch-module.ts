@@ -31,7 +31,7 @@ function leb(value: number): number[] {
 }
 
 function sized(...parts: ArrayLike<number>[]): Buffer {
-  const content = Buffer.concat(parts.map((part) => Uint8Array.from(part)));
+  const content = Buffer.concat(parts.map((part) => new Uint8Array(part)));
   return Buffer.concat([Uint8Array.from(leb(content.length)), content]);
 }
 

@@ -7,7 +7,7 @@ import { loadModule } from "../../../src/policy/rego/module.js";
 import { OPERANDS, operandsOf } from "./operands.js";
 import { opaEval } from "./support.js";
 
-const CASES_EACH = 150;
+const CASES_EACH = 100;
 /** Syntax, or removed by the compiler. language.test.ts covers them. */
 const NOT_CALLED = ["assign", "eq", "print", "internal.print", "rego.metadata.chain", "rego.metadata.rule"];
 

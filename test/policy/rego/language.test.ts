@@ -47,6 +47,8 @@ data.cases.nested[input.request.rule]
 $"{names} {input.request.missing} {1.50} {null} {["\u0001"]}"
 [x | print("ignored", input.request.missing); x := 1]
 titled
+data.tenants[input.request.rule].verdict
+[verdict | verdict := data.tenants[_].verdict]
 input.request.table[input.request.zero]`.split("\n");
 
 const SOURCE = `package cases
@@ -71,7 +73,8 @@ ${EXPRESSIONS.map((expression, index) => `answer${index} := [sprintf("%v", [valu
 test("the language answers as in OPA", async () => {
   const table = Object.fromEntries([..."qwertyuiopé"].map((key, index) => [key, index]));
   const input = { tool: "Bash", request: { zero: 0, off: false, rule: "b", table } };
-  const files = { "cases_test.rego": SOURCE };
+  const tenant = (name) => `package tenants.${name}\nverdict := ["${name}", to_number("+1") / 3]`;
+  const files = { "cases_test.rego": SOURCE, "a_test.rego": tenant("a"), "b_test.rego": tenant("b") };
   const query = `[${EXPRESSIONS.map((_, index) => `data.cases.answer${index}`)}]`;
   const [expected, { wasm }] = await Promise.all([
     opaEval(files, query, input),

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { RegoObject, type Value } from "../value.js";
 import { bytesOf, fromBytes, hex } from "./go-text.js";
-import { type Builtin, type Builtins, checkSize, entries, fail, members, text } from "./operands.js";
+import { sortedFields } from "./json.js";
+import { type Builtin, type Builtins, checkSize, fail, members, text } from "./operands.js";
 
 const bufferOf = (value: Value) => Buffer.from(text(value));
 
@@ -38,8 +39,8 @@ function unescapeQuery(escaped: string): string {
 
 function encodeQuery(fields: Value): string {
   let size = 0;
-  const pairs = entries(fields).flatMap(([key, value]) => {
-    const [name, values] = [escapeQuery(text(key)), typeof value === "string" ? [value] : members(value)];
+  const pairs = sortedFields(fields).flatMap(([key, value]) => {
+    const [name, values] = [escapeQuery(key), typeof value === "string" ? [value] : members(value)];
     size = checkSize(size + name.length * values.length);
     return values.map((one) => `${name}=${escapeQuery(text(one))}`);
   });
