@@ -29,16 +29,17 @@ function decoder(depth) {
 function call(builtin) {
   const operands = fc.sample(OPERANDS[builtin], 1)[0].map((_, index) => `object.get(given, "${index}", 0)`);
   const expression = SPELLINGS[builtin]?.(operands[0]) ?? `${builtin}(${operands})`;
-  return `apply("${builtin}", given) := ${expression}`;
+  return `apply("${builtin}", given, _) := ${expression}`;
 }
 
 const SOURCE = `package cases
 ${[0, 1, 2, 3].map(decoder).join("\n")}
 ${Object.keys(OPERANDS).map(call).join("\n")}
 answers := [answer |
-  some [builtin, operands] in input.request.cases
+  some place, [builtin, operands] in input.request.cases
   given := {format_int(index, 10): decode3(operand) | some index, operand in operands}
-  answer := [[type_name(result), sprintf("%v", [result])] | result := apply(builtin, given)]
+  # The place keeps OPA from reusing the answer for equal operands that are written differently, as 1 and 1.0.
+  answer := [[type_name(result), sprintf("%v", [result])] | result := apply(builtin, given, place)]
 ]`;
 
 test("there are cases for every allowed built-in", () => {
