@@ -1,4 +1,3 @@
-import { parse } from "unbash";
 import { createCollector } from "./collector.js";
 import { isNetworkUrl, parseUrl } from "./destinations.js";
 import type { Access, Facts } from "./facts.js";
@@ -9,13 +8,15 @@ import { expandHome } from "./paths.js";
 import { launch } from "./programs/launch.js";
 import type { ProgramTable } from "./programs/program-table.js";
 import { judgeUncalled } from "./shell/functions.js";
+import { parseScript } from "./shell/parse.js";
 import { type Analysis, type Scope, subshell } from "./shell/scope.js";
 import { initialState } from "./shell/state.js";
 import { judgeTrap } from "./shell/traps.js";
 import { walk } from "./shell/walk.js";
 
 const MAX_FORKS = 5000;
-const SUBSCRIPT_CODE = /\w["'\\]{0,2}\[[^\][\n]*(?:\$["'\\]{0,2}\(|`)/;
+/** `a[$(cmd)]` in any quoting, but not the plain `${a[$(cmd)]}` or `a[$((1))]`. */
+const SUBSCRIPT_CODE = /\w["'\\]{0,2}\[(?<!\$\{[#!]?\w{1,64}\[)[^\][\n]*(?:\$["'\\]{0,2}\((?!\()|`)/;
 
 /** Where a call would run. */
 export interface Surroundings {
@@ -48,8 +49,8 @@ function judgeDeferred(scope: Scope): void {
 
 /** What a piece of shell text can do. Reads folders and links; runs nothing and makes no DNS query. */
 export function analyzeCommand(text: string, { cwd, home, view: files, programs, sandboxed }: Surroundings): Facts {
-  const view = createOverlay(files);
   const spend = createBudget(text.length);
+  const view = createOverlay(files, spend);
   const collector = createCollector({ view, sandboxed, spend });
   let subscriptCode: boolean | undefined;
   const analysis: Analysis = {
@@ -88,7 +89,7 @@ export function analyzeCommand(text: string, { cwd, home, view: files, programs,
   };
   try {
     checkText(text);
-    walk(parse(text), [initialState(cwd, home)], scope);
+    walk(parseScript(text), [initialState(cwd, home)], scope);
     judgeDeferred(scope);
     return collector.facts;
   } catch (error) {
@@ -102,7 +103,7 @@ export function analyzeCommand(text: string, { cwd, home, view: files, programs,
 
 /** The facts of a tool that opens one path. */
 export function analyzePath(path: string, accesses: readonly Access[], where: Surroundings, recursive = false): Facts {
-  const collector = createCollector({ ...where, spend: createBudget(path.length) });
+  const collector = createCollector({ ...where, spend: createBudget(path.length + where.cwd.length) });
   for (const access of accesses) collector.file(where.cwd, expandHome(path, where.home), { access, recursive }, {});
   return collector.facts;
 }

@@ -17,14 +17,17 @@ export class Unreadable extends Error {
 
 export type Spend = (steps: number) => void;
 
+export function tooMany(): Unreadable {
+  const limit = MAX_EXPANSIONS.toLocaleString("en-US");
+  return new Unreadable("limit", `its braces, globs, loops and calls expand past the limit of ${limit} words`);
+}
+
 /** Plain text pays for itself, so only what braces, globs, loops and calls multiply counts against the limit. */
 export function createBudget(textLength: number): Spend {
   let left = MAX_EXPANSIONS + 2 * textLength;
   return (steps) => {
     left -= steps;
-    if (left >= 0) return;
-    const limit = MAX_EXPANSIONS.toLocaleString("en-US");
-    throw new Unreadable("limit", `its braces, globs, loops and calls expand past the limit of ${limit} words`);
+    if (left < 0) throw tooMany();
   };
 }
 

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { FileKind, FileView } from "./file-view.js";
+import type { Spend } from "./limits.js";
 import { MAX_PATH } from "./paths.js";
 
 /** The view of one analysis: it remembers look-ups, and adds what earlier parts of the command create. */
@@ -18,7 +19,8 @@ export interface Overlay extends FileView {
   changed(folder: string): boolean;
 }
 
-export function createOverlay(view: FileView): Overlay {
+export function createOverlay(view: FileView, spend: Spend): Overlay {
+  const listings = new Map<string, string[] | undefined>();
   const kinds = new Map<string, FileKind>();
   const created = new Map<string, Set<string>>();
   const removed = new Set<string>();
@@ -28,6 +30,8 @@ export function createOverlay(view: FileView): Overlay {
   let replaced = false;
 
   function kind(path: string): FileKind {
+    // Resolving a path looks up each of its ancestors, which is quadratic in a long one.
+    if (path.length > 256) spend(path.length / 1024);
     let found = kinds.get(path);
     if (found === undefined) {
       found = view.kind(path);
@@ -74,8 +78,10 @@ export function createOverlay(view: FileView): Overlay {
     create,
     guardedWithin: (folder) => view.guardedWithin(folder),
     list(folder) {
-      const names = view.list(folder);
+      if (!listings.has(folder)) listings.set(folder, view.list(folder));
+      const names = listings.get(folder);
       const added = created.get(folder);
+      spend((added?.size ?? 0) / 2);
       return names && added ? [...new Set([...names, ...added])] : names;
     },
     remove(path) {

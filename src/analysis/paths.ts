@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import type { FileView } from "./file-view.js";
+import type { FileKind, FileView } from "./file-view.js";
 
 const MAX_LINKS = 40;
 export const MAX_PATH = 4096;
-const PROCESS_LINK = /^\/proc\/(?:self|thread-self|\d+)\/(root|cwd)$/;
+const PROCESS_LINK = /^\/proc\/(?:self|thread-self|\d+)(?:\/task\/\d+)?\/(root|cwd)$/;
 
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || folder === "/" || (path.startsWith(folder) && path[folder.length] === "/");
@@ -25,19 +25,24 @@ export function canonicalPath(view: Pick<FileView, "kind">, cwd: string, path: s
   const pending = (path.startsWith("/") ? path : `${cwd}/${path}`).split("/").reverse();
   let resolved = "";
   let links = 0;
+  // The length of a start of `resolved` that has nothing below it to look up.
+  let barren = Number.POSITIVE_INFINITY;
   for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
     if (name === "" || name === ".") continue;
     if (name === "..") {
       resolved = resolved.slice(0, Math.max(0, resolved.lastIndexOf("/")));
+      if (resolved.length < barren) barren = Number.POSITIVE_INFINITY;
       continue;
     }
     const next = `${resolved}/${name}`;
-    const follow = (followLast || pending.length > 0) && links < MAX_LINKS && next.length < MAX_PATH;
-    const target = follow ? linkTarget(view, next, cwd) : undefined;
-    if (target === undefined) {
+    const follow = (followLast || pending.length > 0) && links < MAX_LINKS && next.length < Math.min(barren, MAX_PATH);
+    const kind = follow ? kindOf(view, next, cwd) : "unknown";
+    if (typeof kind === "string") {
+      if (kind === "missing" || kind === "file") barren = next.length;
       resolved = next;
       continue;
     }
+    const target = kind.link;
     links++;
     if (target.startsWith("/")) resolved = "";
     pending.push(...target.split("/").reverse());
@@ -45,11 +50,10 @@ export function canonicalPath(view: Pick<FileView, "kind">, cwd: string, path: s
   return resolved || "/";
 }
 
-function linkTarget(view: Pick<FileView, "kind">, path: string, cwd: string): string | undefined {
-  const special = path.startsWith("/proc/") && PROCESS_LINK.exec(path);
-  if (special) return special[1] === "root" ? "/" : cwd;
-  const kind = view.kind(path);
-  return typeof kind === "object" ? kind.link : undefined;
+function kindOf(view: Pick<FileView, "kind">, path: string, cwd: string): FileKind {
+  if (path !== "/proc" && !path.startsWith("/proc/")) return view.kind(path);
+  const special = PROCESS_LINK.exec(path);
+  return special ? { link: special[1] === "root" ? "/" : cwd } : "unknown";
 }
 
 /** The absolute path with `.` and `..` removed and no link followed. */

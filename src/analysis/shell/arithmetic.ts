@@ -1,6 +1,7 @@
 import type { ArithmeticExpression, ParsedScript, WordPart } from "unbash";
 import { type Field, isInteger, knownStart, unknownField } from "../field.js";
 import { judgeVariable } from "../programs/environment.js";
+import { reportUnrecognised } from "./parser-gaps.js";
 import type { Expansion } from "./pieces.js";
 import { mayDrop, placeOf, type Scope } from "./scope.js";
 import { assign, isNumeric, knownValue } from "./state.js";
@@ -100,7 +101,7 @@ export function evaluateArithmetic(
         break;
       }
       default:
-        expansion.scope.analysis.collector.unknown("program", "((…))", "this syntax is not recognised", { span });
+        reportUnrecognised(node, expansion.scope);
     }
   }
 }

@@ -1,6 +1,7 @@
 import type { ArrayValue, Assignment } from "unbash";
 import type { Field } from "../field.js";
 import { evaluateArithmeticText } from "./arithmetic.js";
+import { checkArrayEnd } from "./parser-gaps.js";
 import { type Expansion, joinPieces, knownPiece, type Piece, unknownPiece } from "./pieces.js";
 import { UNKNOWN, type Variable } from "./state.js";
 import { expandValue, expandWord } from "./words.js";
@@ -12,7 +13,10 @@ function pieceOf({ text, unknown, from }: Field): Piece {
 /** The value that an assignment gives its variable. */
 export function expandAssignment(node: Assignment, expansion: Expansion): Variable {
   if (node.index) evaluateArithmeticText(expandValue(node.index, expansion), expansion);
-  if (node.value.type === "ArrayValue") return expandArray(node, node.value, expansion);
+  if (node.value.type === "ArrayValue") {
+    checkArrayEnd(node, expansion.scope);
+    return expandArray(node, node.value, expansion);
+  }
   const value = expandValue(node.value, expansion);
   const { items: before, array, from } = expansion.state.variables.get(node.name) ?? UNKNOWN;
   // A tilde after a colon expands too.

@@ -1,5 +1,5 @@
 import type { Word, WordPart } from "unbash";
-import { deeper, type Spend } from "../limits.js";
+import { deeper, MAX_EXPANSIONS, type Spend, tooMany } from "../limits.js";
 
 const SEQUENCE = /^(?:([-+]?\d+)\.\.([-+]?\d+)|([a-zA-Z])\.\.([a-zA-Z]))(?:\.\.([-+]?\d+))?$/;
 
@@ -19,6 +19,7 @@ function sequence(text: string, spend: Spend): string[] | undefined {
   const [first, last] = low ? [Number(low), Number(high)] : [lowLetter.charCodeAt(0), highLetter.charCodeAt(0)];
   const step = (Math.abs(Number(by ?? 1)) || 1) * (last < first ? -1 : 1);
   const length = Math.floor((last - first) / step) + 1;
+  if (!(length <= MAX_EXPANSIONS)) throw tooMany();
   spend(length / 4);
   const width = low && (/^-?0\d/.test(low) || /^-?0\d/.test(high)) ? Math.max(low.length, high.length) : 0;
   return Array.from({ length }, (_, i) => {
@@ -34,7 +35,7 @@ function groupAt(tokens: readonly string[], start: number, end: number, spend: S
   let [level, closable] = [0, false];
   for (let i = start + 1; i < end; i++) {
     const token = tokens[i];
-    spend(1 / 64);
+    spend(1 / 16);
     if (token === "{") level++;
     else if (level > 0) level -= token === "}" ? 1 : 0;
     else if (token === "}" && closable) return [...marks, i];
@@ -69,6 +70,7 @@ export function expandBraces(word: Word, spend: Spend): string[] | undefined {
         continue;
       }
       const endings = choices(i, marks, depth);
+      if (words.length * endings.length > MAX_EXPANSIONS) throw tooMany();
       spend((words.length * endings.length) / 8);
       words = words.flatMap((each) => endings.map((ending) => each + plain + ending));
       i = marks.at(-1) ?? i;

@@ -24,7 +24,7 @@ export function builtinOptions<T extends Field>(
 ): { letters: Map<string, Field | undefined>; operands: readonly T[] } {
   const letters = new Map<string, Field | undefined>();
   let at = 0;
-  for (let arg = args[0]; arg && !arg.unknown && /^[-+]./.test(arg.text); arg = args[at]) {
+  for (let arg = args[0]; arg && !arg.unknown && /^[-+]./s.test(arg.text); arg = args[at]) {
     at++;
     if (arg.text === "--") break;
     for (let i = 1; i < arg.text.length; i++) {
@@ -36,4 +36,9 @@ export function builtinOptions<T extends Field>(
     }
   }
   return { letters, operands: args.slice(at) };
+}
+
+/** A built-in that is given any other option fails and does nothing. */
+export function hasOnly(letters: ReadonlyMap<string, unknown>, valid: string): boolean {
+  return [...letters.keys()].every((letter) => valid.includes(letter));
 }

@@ -1,7 +1,7 @@
 import type { TestExpression } from "unbash";
 import { checkEvaluated, evaluateArithmeticText } from "./arithmetic.js";
+import { reportUnrecognised } from "./parser-gaps.js";
 import type { Expansion } from "./pieces.js";
-import { placeOf } from "./scope.js";
 import { expandValue } from "./words.js";
 
 const NUMERIC_TEST = /^-(?:eq|ne|lt|le|gt|ge)$/;
@@ -10,7 +10,6 @@ const NUMERIC_TEST = /^-(?:eq|ne|lt|le|gt|ge)$/;
 export function expandCondition(root: TestExpression, expansion: Expansion): void {
   const pending = [root];
   for (let node = pending.pop(); node; node = pending.pop()) {
-    const span = placeOf(node, expansion.scope);
     switch (node.type) {
       case "TestUnary": {
         const operand = expandValue(node.operand, expansion);
@@ -33,7 +32,7 @@ export function expandCondition(root: TestExpression, expansion: Expansion): voi
         pending.push(node.expression);
         break;
       default:
-        expansion.scope.analysis.collector.unknown("program", "[[…]]", "this syntax is not recognised", { span });
+        reportUnrecognised(node, expansion.scope);
     }
   }
 }

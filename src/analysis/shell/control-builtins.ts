@@ -2,6 +2,7 @@ import { joinFields, knownStart } from "../field.js";
 import { runScriptFile } from "../programs/shells.js";
 import { type Builtin, builtinOptions } from "./builtin.js";
 import { runText, tryText } from "./parse.js";
+import { reportRereading } from "./parser-gaps.js";
 import { union } from "./possibilities.js";
 import { echoOutput, printfOutput } from "./print.js";
 import { afterwards, either, type Outcome, sharedStdin, subshell } from "./scope.js";
@@ -54,9 +55,7 @@ const alias: Builtin = ({ args, state, scope }) => {
     if (name && !arg.unknown) tryText(code, { ...state, args: undefined }, subshell(scope));
     // Only the names of commands are watched for a later use.
     if (name && /^[\w.-]+$/.test(name) && !KEYWORDS.test(name)) scope.analysis.aliases.add(name);
-    else if (name || arg.unknown) {
-      scope.analysis.collector.unknown("program", arg.text, "it changes how later words are read", { span: arg.span });
-    }
+    else if (name || arg.unknown) reportRereading(arg, scope);
   }
   return either(state);
 };

@@ -1,6 +1,6 @@
 import type { Field } from "../field.js";
 import { canonicalPath, MAX_PATH, writtenPath } from "../paths.js";
-import { type Builtin, type BuiltinCall, builtinOptions } from "./builtin.js";
+import { type Builtin, type BuiltinCall, builtinOptions, hasOnly } from "./builtin.js";
 import { knownText } from "./parameters.js";
 import { either, type Outcome, type Scope } from "./scope.js";
 import { assign, knownValue, type State, UNKNOWN, withVariable } from "./state.js";
@@ -17,7 +17,7 @@ function change(target: string | undefined, physical: boolean, call: BuiltinCall
   const { options } = state;
   const failed = options.has("errexit") && !options.has("uncertain") && !scope.tested ? [] : [state];
   const searches = knownText("CDPATH", state) !== "" || options.has("cdable_vars") || options.has("uncertain");
-  const base = target?.startsWith("/") ? "/" : state.cwd;
+  const base = state.cwd ?? (target?.startsWith("/") ? "/" : undefined);
   const lost = { ok: [moveTo(from, undefined)], failed };
   if (target === undefined || base === undefined || (searches && !/^\.{0,2}(?:\/|$)/.test(target))) return lost;
   const { view } = scope.analysis;
@@ -25,8 +25,9 @@ function change(target: string | undefined, physical: boolean, call: BuiltinCall
   if (logical.length > MAX_PATH) return lost;
   // Bash tries the path with `..` removed first, and the physical path if that is not there.
   const resolved = canonicalPath(view, base, target);
-  const follow = physical || options.has("physical");
-  const found = view.hasFolder(follow ? resolved : canonicalPath(view, "/", logical));
+  // The links in /proc point elsewhere once the shell has moved.
+  const follow = physical || logical.startsWith("/proc/") || options.has("physical");
+  const found = view.hasFolder(follow ? resolved : canonicalPath(view, base, logical));
   const next = follow || (!found && view.hasFolder(resolved)) ? resolved : logical;
   // `missing/..` fails, although the path without it is there.
   const sure = found && !/[^/.]\.*\/+\.\.(?:\/|$)/.test(target);
@@ -36,7 +37,7 @@ function change(target: string | undefined, physical: boolean, call: BuiltinCall
 /** A plain `mkdir` that is sure to run makes a later `cd` certain. */
 export function confirmFolders(args: readonly Field[], { cwd }: State, { analysis: { view }, optional }: Scope): void {
   const { letters, operands } = builtinOptions(args);
-  const plain = [...letters.keys()].every((letter) => "pv".includes(letter));
+  const plain = hasOnly(letters, "pv");
   if (optional || cwd === undefined || !plain || operands.some((each) => each.unknown || each.text[0] === "-")) return;
   for (const { text } of operands) view.confirm(canonicalPath(view, cwd, text), letters.has("p"));
 }
@@ -49,7 +50,7 @@ const cd: Builtin = (call) => {
   const { letters, operands } = builtinOptions(call.args);
   const [operand] = operands;
   if (operands.length > 1 && !operands.some((each) => each.unknown?.many)) return { ok: [], failed: [call.state] };
-  if ([...letters.keys()].some((letter) => letter !== "P") || operands.length > 1) {
+  if (!hasOnly(letters, "P") || operands.length > 1) {
     return change(undefined, false, call);
   }
   const variable = !operand ? "HOME" : operand.text === "-" ? "OLDPWD" : undefined;

@@ -1,6 +1,6 @@
 import type { Span } from "../facts.js";
 import { type Field, knownStart } from "../field.js";
-import { canonicalPath } from "../paths.js";
+import { canonicalPath, MAX_PATH } from "../paths.js";
 import { literalOf, matchesWildcard, wildcardTokens } from "../wildcard.js";
 import { type Expansion, joinPieces, type Piece, patternOf } from "./pieces.js";
 import { type Analysis, mayDrop } from "./scope.js";
@@ -33,7 +33,7 @@ export function expandPathnames(
   const pattern = patternOf(pieces);
   const prefix = knownStart(field).replace(/(?:[*?[]|[+@!]\().*/s, "");
   const open: Field = { ...field, paths: !field.unknown?.many, unknown: { prefix, many: true } };
-  if (field.unknown || (special.test("(") && /[?*+@!]\(/.test(pattern))) return [open];
+  if (field.unknown || pattern.length > MAX_PATH || (special.test("(") && /[?*+@!]\(/.test(pattern))) return [open];
   if (literalOf(wildcardTokens(pattern)) !== undefined) return [field];
   if (cwd === undefined && !pattern.startsWith("/")) return [open];
 

@@ -23,9 +23,10 @@ export function runList({ type, commands }: ParsedScript | CompoundList, start: 
   let lastEnd = 0;
   for (const { command, background, pos, end } of commands) {
     let next = afterwards(outcome);
-    if (type === "Script" && scope.dropped.states.length > 0 && scope.source.slice(lastEnd, pos).includes("\n")) {
+    const gap = type === "Script" && scope.dropped.states.length > 0 ? scope.source.slice(lastEnd, pos) : "";
+    if (gap.includes("\n")) {
       [next, output] = [union(next, scope.dropped.states), undefined];
-      scope.dropped.states = [];
+      if (/(?<!\\)\n/.test(gap)) scope.dropped.states = [];
     }
     if (next.length > 0) states = next;
     else if (reached) [reached, scope] = [false, subshell(scope, { optional: true })];

@@ -1,5 +1,6 @@
 import type { Field } from "../field.js";
 import { type Builtin, builtinOptions } from "./builtin.js";
+import { reportRereading } from "./parser-gaps.js";
 import { either } from "./scope.js";
 import { type State, withOption } from "./state.js";
 
@@ -22,6 +23,9 @@ const SET_LETTERS = new Map([
   ["u", "nounset"],
 ]);
 
+const SET_NAMES =
+  /^(?:allexport|braceexpand|err(?:exit|trace)|functrace|hashall|hist(?:expand|ory)|keyword|monitor|no(?:clobber|exec|glob|tify|unset)|physical|pipefail|posix|verbose|xtrace)$/;
+
 /** Turned this way, these options change the grammar that analysis assumes. */
 const REREADING = new Set(["-keyword", "+braceexpand", "-histexpand"]);
 
@@ -30,18 +34,24 @@ const SHOPTS = /^(?:dotglob|nullglob|failglob|nocaseglob|globstar|extglob|nocase
 const set: Builtin = ({ args, state: initial, scope }) => {
   let state = initial;
   for (let at = 0, arg = args[0]; arg; arg = args[++at]) {
-    if (arg.unknown) return either(withOption({ ...state, args: undefined }, "uncertain", true));
+    const open = arg.unknown
+      ? /^(?:[-+]|$)/.test(arg.unknown.prefix)
+      : /^[-+]\w*o/.test(arg.text) && args[at + 1]?.unknown;
+    if (open) reportRereading(arg, scope);
     if (arg.text === "-" && at === args.length - 1) break;
-    if (!/^[-+]./.test(arg.text) || arg.text === "--") {
+    if (!/^[-+]./s.test(arg.text) || arg.text === "--") {
       return either({ ...state, args: args.slice(/^--?$/.test(arg.text) ? at + 1 : at) }, "");
+    }
+    // An option that bash rejects stops `set` part of the way.
+    const named = !arg.text.includes("o") || SET_NAMES.test(args[at + 1]?.text ?? "posix");
+    if (!named || /[^abefhkmnoptuvxBCEHPT]/.test(arg.text.slice(1))) {
+      return either(withOption({ ...state, args: undefined }, "uncertain", true));
     }
     for (const letter of arg.text.slice(1)) {
       const option = letter === "o" ? args[++at]?.text : SET_LETTERS.get(letter);
-      if (letter === "o" && args[at]?.unknown) state = withOption(state, "uncertain", true);
       if (!option || ![...SET_LETTERS.values()].includes(option)) continue;
       state = withOption(state, option, arg.text[0] === "-");
-      if (!REREADING.has(arg.text[0] + option)) continue;
-      scope.analysis.collector.unknown("program", arg.text, "it changes how later words are read", { span: arg.span });
+      if (REREADING.has(arg.text[0] + option)) reportRereading(arg, scope);
     }
   }
   return either(state);
@@ -50,7 +60,8 @@ const set: Builtin = ({ args, state: initial, scope }) => {
 const shopt: Builtin = (call) => {
   const { letters, operands } = builtinOptions(call.args);
   const on = letters.has("s");
-  if (call.args.some((arg) => arg.unknown)) return either(withOption(call.state, "uncertain", true));
+  const open = call.args.find((arg) => arg.unknown);
+  if (open) reportRereading(open, call.scope);
   if (!on && !letters.has("u")) return either(call.state);
   if (letters.has("o"))
     return set({ ...call, args: operands.flatMap((arg) => [{ ...arg, text: on ? "-o" : "+o" }, arg]) });

@@ -19,6 +19,8 @@ import { DEFAULT_IFS, isNumeric, type State, UNKNOWN, type Variable } from "./st
 
 const VOLATILE = /^(?:_|REPLY|OPTARG|MAPFILE|PIPESTATUS|FUNCNAME|DIRSTACK|GROUPS|EPOCHREALTIME|BASH\w*|SHELLOPTS)$/;
 
+const VALID = /^(?:[A-Za-z_]\w*|\d+|[-@*#?$!])$/;
+
 type Items = readonly Field[];
 
 function isCounted(items: Items | undefined): items is Items {
@@ -131,7 +133,7 @@ export function expandParameter(
   let { items, from } = lookUp(parameter, expansion.state);
   // These fail for a name, an offset or an operator that is not valid.
   const fails = operation?.type === "Default" ? operation.operator.endsWith("?") : operation?.type === "Transform";
-  if (fails || prefix === "!" || (expansion.scope.posix && (index || operation)))
+  if (fails || prefix === "!" || !VALID.test(parameter) || (expansion.scope.posix && (index || operation)))
     mayDrop(expansion.state, expansion.scope);
   const indirect = prefix === "!" && !all && operation?.type !== "Names";
   if (indirect)

@@ -5,6 +5,28 @@ import { mayBePosix } from "./dialect.js";
 import { either, type Outcome, placeOf, type Scope } from "./scope.js";
 import { forgetVariables, type State } from "./state.js";
 
+/** More than the parser itself accepts. */
+const RUNAWAY_DEPTH = 300;
+
+function checkNesting({ errors }: ParsedScript): void {
+  if (errors?.some(({ message }) => /depth|nesting/.test(message))) throw tooDeep();
+}
+
+/**
+ * The parser rereads the rest of the text for each substitution that is left open. So where they seem to pile up,
+ * the text up to that point is tried first.
+ */
+export function parseScript(text: string): ParsedScript {
+  let depth = 0;
+  for (const { 0: mark, index } of text.length > 4096 ? text.matchAll(/\$\(|\)/g) : []) {
+    depth = mark === ")" ? Math.max(0, depth - 1) : depth + 1;
+    if (depth < RUNAWAY_DEPTH) continue;
+    checkNesting(parse(text.slice(0, index)));
+    break;
+  }
+  return parse(text);
+}
+
 /**
  * The parser returns a partial tree for broken text, so an error anywhere refuses the whole command.
  * Bash finds an error in text that it is handed (`eval`, `sh -c`) only when it gets there, so the rest is still judged.
@@ -12,15 +34,16 @@ import { forgetVariables, type State } from "./state.js";
 export function checkSyntax(script: ParsedScript, scope: Scope): void {
   const error = script.errors?.[0];
   if (!error) return;
-  if (/depth|nesting/.test(error.message)) throw tooDeep();
-  throw new Unreadable("syntax", error.message, placeOf({ pos: error.pos, end: error.pos + 1 }, scope));
+  checkNesting(script);
+  const end = Math.min(error.pos + 1, scope.source.length);
+  throw new Unreadable("syntax", error.message, placeOf({ pos: Math.max(0, end - 1), end }, scope));
 }
 
 /** Returns the error if the text is not valid. */
 function walkText(code: Field, state: State, scope: Scope): Outcome | Unreadable {
   const { spend, scripts, walk } = scope.analysis;
   spend(code.text.length / 8);
-  const script = scripts.get(code.text) ?? parse(code.text);
+  const script = scripts.get(code.text) ?? parseScript(code.text);
   scripts.set(code.text, script);
   try {
     return walk(script, [state], { ...scope, anchor: code.span, source: code.text, posix: mayBePosix(scope) });

@@ -1,6 +1,7 @@
 import type { Word } from "unbash";
 import type { Span } from "../facts.js";
 import type { Field, Stream } from "../field.js";
+import { deeper } from "../limits.js";
 import { escapeWildcard } from "../wildcard.js";
 import { widen } from "./possibilities.js";
 import type { Scope } from "./scope.js";
@@ -44,6 +45,15 @@ export function perhaps<T>(expansion: Expansion, expand: () => T): T {
   const before = expansion.state;
   const result = expand();
   expansion.state = widen(before, expansion.state);
+  return result;
+}
+
+/** Expands words one level of nesting further in. */
+export function nested<T>(expansion: Expansion, expand: () => T): T {
+  const { scope } = expansion;
+  expansion.scope = { ...scope, depth: deeper(scope.depth) };
+  const result = expand();
+  expansion.scope = scope;
   return result;
 }
 

@@ -75,7 +75,7 @@ export function initialState(cwd: string, home: string): State {
 
 /** Parameters whose value the shell changes by itself, and which are always one number. */
 export function isNumeric(name: string): boolean {
-  return /^(?:[?$!#]|S?RANDOM|SECONDS|LINENO|BASHPID|PPID|E?UID|EPOCHSECONDS|OPTIND|HISTCMD|SHLVL)$/.test(name);
+  return /^(?:[?$#]|S?RANDOM|SECONDS|LINENO|BASHPID|PPID|E?UID|EPOCHSECONDS|OPTIND|HISTCMD|SHLVL)$/.test(name);
 }
 
 function isAmbient(name: string): boolean {

@@ -1,6 +1,6 @@
 import { dropStart, type Field, knownStart, unknownField } from "../field.js";
 import { checkEvaluated, evaluateArithmeticText } from "./arithmetic.js";
-import { type Argument, type Builtin, type BuiltinCall, builtinOptions } from "./builtin.js";
+import { type Argument, type Builtin, type BuiltinCall, builtinOptions, hasOnly } from "./builtin.js";
 import type { Expansion } from "./pieces.js";
 import { either } from "./scope.js";
 import { checkRoom, setVariable } from "./set-variable.js";
@@ -67,6 +67,8 @@ function perhapsUnbound(binding: Binding): Binding {
 
 const declare: Builtin = ({ name: builtin, args, state, scope }) => {
   const { letters, operands } = builtinOptions(args);
+  if (!hasOnly(letters, builtin === "export" || builtin === "readonly" ? "aAfnp" : "aAcfFgiIlnprtux"))
+    return either(state);
   const origin = { command: scope.parent, span: args[0]?.span };
   const removes = args.some((arg) => arg.text.startsWith("+")) || (builtin === "export" && letters.has("n"));
   const exported = !removes && (builtin === "export" || letters.has("x"));
@@ -123,11 +125,12 @@ const declare: Builtin = ({ name: builtin, args, state, scope }) => {
 
 const unset: Builtin = ({ args, state, scope }) => {
   const { letters, operands } = builtinOptions(args);
+  if (!hasOnly(letters, "f") && !hasOnly(letters, "nv")) return either(state);
   const sure = letters.has("f") && !operands.some((arg) => arg.unknown);
   // Without an option, a function goes only if there is no variable of its name.
   const unbound = changeFunctions(state, letters.has("v") ? [] : operands, sure ? () => undefined : perhapsUnbound);
   const expansion: Expansion = { state: unbound, scope };
-  scope.analysis.spend(state.functions.size / 32);
+  scope.analysis.spend(unbound === state ? 0 : state.functions.size / 4);
   for (const arg of letters.has("f") ? [] : operands) {
     const name = nameOf(arg, expansion);
     if (!name) continue;

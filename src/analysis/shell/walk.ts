@@ -4,6 +4,7 @@ import { defineFunction } from "./functions.js";
 import { branch, runAndOr, runList, runPipeline } from "./lists.js";
 import { runArithmeticFor, runFor, runWhile } from "./loops.js";
 import { checkSyntax, tryText } from "./parse.js";
+import { checkParentheses, reportUnrecognised } from "./parser-gaps.js";
 import { type Expansion, perhaps } from "./pieces.js";
 import { union, widen } from "./possibilities.js";
 import { expandRedirects } from "./redirects.js";
@@ -87,11 +88,13 @@ function runOne(
     case "BraceGroup":
       return runList(node.body, [state], scope);
     case "Subshell":
+      checkParentheses(node, scope);
       return either(state, runList(node.body, [state], subshell(scope)).output);
     case "Coproc":
       walk(node.body, [state], subshell(scope, { stdin: { from: [] }, optional: true }));
+      if (node.name?.parts) reportUnrecognised(node.name, scope);
       for (const suffix of ["", "_PID"]) {
-        const name = node.name ? expandValue(node.name, expansion).text : "COPROC";
+        const name = node.name?.value ?? "COPROC";
         setVariable(name + suffix, { items: undefined }, placeOf(node, scope), expansion);
       }
       return either(expansion.state);
@@ -115,7 +118,7 @@ function runOne(
     case "Function":
       return either(defineFunction(node, state, scope), "");
     default:
-      analysis.collector.unknown("program", "", "this syntax is not recognised", { span: placeOf(node, scope) });
+      reportUnrecognised(node, scope);
       return either(state);
   }
 }

@@ -1,16 +1,18 @@
 import { type ArithmeticExpression, type ParsedScript, parse, type Word, type WordPart } from "unbash";
 import type { Field, Stream } from "../field.js";
-import { deeper, Unreadable } from "../limits.js";
+import { Unreadable } from "../limits.js";
 import { checkEvaluated, evaluateArithmetic } from "./arithmetic.js";
 import { expandBraces } from "./braces.js";
 import { reportDialect } from "./dialect.js";
 import { expandPathnames } from "./globs.js";
 import { expandParameter, expandSimple, integerPiece, knownText, separators } from "./parameters.js";
-import { checkSyntax } from "./parse.js";
+import { checkSyntax, runText } from "./parse.js";
+import { checkParentheses, isCutByContinuation, reportUnrecognised } from "./parser-gaps.js";
 import {
   type Expansion,
   joinPieces,
   knownPiece,
+  nested,
   type Piece,
   perhaps,
   splitPieces,
@@ -30,6 +32,7 @@ type Place = { pos: number; end: number; text?: string };
 function substitute(script: ParsedScript | undefined, at: Place, expansion: Expansion, stdin?: Stream): Stream {
   const { scope, state } = expansion;
   if (!script) throw new Unreadable("syntax", "a substitution could not be parsed", placeOf(at, scope));
+  checkParentheses(at, scope);
   const writers = new Set<number>();
   const anchor = script.source === undefined ? scope.anchor : placeOf(at, scope);
   const inner = subshell(scope, {
@@ -39,6 +42,11 @@ function substitute(script: ParsedScript | undefined, at: Place, expansion: Expa
     stdin: stdin ?? sharedStdin(scope),
     tested: true,
   });
+  if (at.text?.startsWith("`") && script.errors?.length) {
+    // Like the text of an `eval`, what is between backticks is parsed only when it runs.
+    runText({ text: script.source ?? at.text.slice(1, -1), span: placeOf(at, scope) }, state, inner);
+    return { from: [] };
+  }
   const outcome = scope.analysis.walk(script, [state], inner);
   // `${ cmd; }` runs in the shell itself.
   if (at.text?.startsWith("${")) expansion.state = afterwards(outcome).reduce(widen, state);
@@ -49,7 +57,7 @@ export function expandArithmetic(expression: ArithmeticExpression | undefined, e
   evaluateArithmetic(expression, expansion, {
     parts: (parts) =>
       joinPieces(
-        perhaps(expansion, () => expandParts(parts, true, expansion)),
+        perhaps(expansion, () => nested(expansion, () => expandParts(parts, true, expansion))),
         [0, 0],
       ),
     script: (script, at) => substitute(script, at, expansion),
@@ -81,12 +89,11 @@ function expandPart(part: WordPart, quoted: boolean, expansion: Expansion): Piec
       if (scope.posix && takes("posix", expansion)) return [knownPiece(`$${part.text.slice(2, -1)}`, true)];
       return [knownPiece(part.value.replace(/\0.*/s, ""), true)];
     case "DoubleQuoted":
-      return part.parts.length === 0 ? [knownPiece("", true)] : expandParts(part.parts, true, expansion);
-    case "LocaleString":
-      return [
-        knownPiece(scope.posix && takes("posix", expansion) ? "$" : "", true),
-        ...expandParts(part.parts, true, expansion),
-      ];
+      return expandQuoted(part.parts, expansion);
+    case "LocaleString": {
+      const sign = scope.posix && takes("posix", expansion) ? [knownPiece("$", true)] : [];
+      return sign.concat(expandQuoted(part.parts, expansion));
+    }
     case "Glob": {
       const mark = (text: string): Piece => ({ text, kind: quoted ? "quoted" : "glob" });
       if (!part.parts) return [mark(part.text)];
@@ -100,7 +107,7 @@ function expandPart(part: WordPart, quoted: boolean, expansion: Expansion): Piec
       if (!part.parts) return [knownPiece(part.text, true)];
       return [knownPiece("{", true), ...expandParts(part.parts, quoted, expansion), knownPiece("}", true)];
     case "ExtendedGlob":
-      expandParts(part.parts ?? [], quoted, expansion);
+      nested(expansion, () => expandParts(part.parts ?? [], quoted, expansion));
       return [unknownPiece(part.text, !quoted)];
     case "SimpleExpansion":
       return expandSimple(part.text, quoted, expansion);
@@ -123,12 +130,9 @@ function expandPart(part: WordPart, quoted: boolean, expansion: Expansion): Piec
       const content = deferred ? { from: [] } : run();
       return [{ ...unknownPiece(part.text, false, content.from, "/dev/fd/"), content }];
     }
-    default: {
-      const unrecognised: Place & { text: string } = part;
-      const origin = { span: placeOf(unrecognised, expansion.scope) };
-      expansion.scope.analysis.collector.unknown("program", unrecognised.text, "this syntax is not recognised", origin);
-      return [unknownPiece(unrecognised.text, true)];
-    }
+    default:
+      reportUnrecognised(part, scope);
+      return [unknownPiece("", true)];
   }
 }
 
@@ -136,8 +140,8 @@ export function expandParts(parts: readonly WordPart[], quoted: boolean, expansi
   const { spend } = expansion.scope.analysis;
   const pieces: Piece[] = [];
   for (const [i, part] of parts.entries()) {
-    const split = isSplitParameter(part, parts[i + 1]);
-    for (const piece of split ? [unknownPiece(part.text, true)] : expandPart(part, quoted, expansion)) {
+    const expanded = expandPart(part, quoted, expansion);
+    for (const piece of isCutByContinuation(part, parts[i + 1]) ? [unknownPiece(part.text, true)] : expanded) {
       spend(piece.text.length / 64);
       pieces.push(piece);
     }
@@ -145,10 +149,13 @@ export function expandParts(parts: readonly WordPart[], quoted: boolean, expansi
   return pieces;
 }
 
-/** The parser does not join a parameter that a backslash and a newline cut in two. Bash does. */
-function isSplitParameter(part: Word | WordPart, next?: WordPart): boolean {
-  if (part.type === "SimpleExpansion") return next?.type === "Literal" && /^(?:\\\n)+\w/.test(next.text);
-  return (part.type === "Literal" || part.type === "Word") && part.text.includes("$\\\n");
+/** Double quotes always make a word, unless they hold a `$@` of no items and nothing else that has text. */
+function expandQuoted(parts: readonly WordPart[], expansion: Expansion): Piece[] {
+  const pieces = expandParts(parts, true, expansion);
+  if (parts.length === 0) return [knownPiece("", true)];
+  const lists = parts.length > 1 && parts.some(({ text }) => /^\$(?:@|\{.*@)/s.test(text));
+  const mayVanish = lists && pieces.every((piece) => piece.kind !== "break" && (piece.unknown || piece.text === ""));
+  return mayVanish ? [...pieces, unknownPiece("", true)] : pieces;
 }
 
 /** The word inside `${x:-word}`. Unquoted, its literal text is split like the rest of the expansion. */
@@ -159,17 +166,14 @@ function expandOperand(word: Word, quoted: boolean, expansion: Expansion): Piece
     (part.type === "Word" || part.type === "Literal") &&
     [...(ifs ?? part.text)].some((each) => part.text.includes(each));
   const spaced = !quoted && (word.parts ?? [word]).some(splits);
-  const { scope } = expansion;
-  expansion.scope = { ...scope, depth: deeper(scope.depth) };
-  const pieces = expandPieces(word, quoted, expansion, true);
-  expansion.scope = scope;
+  const pieces = nested(expansion, () => expandPieces(word, quoted, expansion, true));
   if (!spaced) return pieces;
   const { text, from } = joinPieces(pieces, [0, 0]);
   return [word.parts || /[\\~]/.test(word.text) ? unknownPiece(text, true, from) : knownPiece(text, false)];
 }
 
 function expandPieces(word: Word, quoted: boolean, expansion: Expansion, assigned = false): Piece[] {
-  if (!word.parts && isSplitParameter(word)) return [unknownPiece(word.text, true)];
+  if (!word.parts && isCutByContinuation(word)) return [unknownPiece(word.text, true)];
   const pieces = word.parts ? expandParts(word.parts, quoted, expansion) : [knownPiece(word.value, true)];
   const first = word.parts?.[0] ?? word;
   const tilde = !quoted && (first.type === "Word" || first.type === "Literal") && TILDE.exec(first.text);
