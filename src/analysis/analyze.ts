@@ -16,7 +16,7 @@ import { walk } from "./shell/walk.js";
 
 const MAX_FORKS = 5000;
 /** `a[$(cmd)]` in any quoting, but not the plain `${a[$(cmd)]}` or `a[$((1))]`. */
-const SUBSCRIPT_CODE = /\w["'\\]{0,2}\[(?<!\$\{[#!]?\w{1,64}\[)[^\][\n]*(?:\$["'\\]{0,2}\((?!\()|`)/;
+const SUBSCRIPT_CODE = /\w(?:["'\\]|\\\n){0,2}\[(?<!\$\{[#!]?\w{1,64}\[)[^\][\n]*(?:\$["'\\]{0,2}\((?!\()|`)/;
 
 /** Where a call would run. */
 export interface Surroundings {

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -6,6 +5,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { analyzeCommand } from "../../src/analysis/analyze.js";
 import { createProgramTable } from "../../src/analysis/programs/program-table.js";
+import { createGateway } from "../../src/index.js";
 import { tempFolder, writeFiles } from "../support/folders.js";
 import { HARD_SCRIPTS } from "./hard-scripts.js";
 import { FILES, REAL_PROGRAMS, STAND_INS, script } from "./script-generator.js";
@@ -30,27 +30,15 @@ done
 true
 `;
 
-async function runInSandbox(root) {
-  execFileSync("bwrap", [
-    "--ro-bind",
-    "/",
-    "/",
-    "--dev",
-    "/dev",
-    "--proc",
-    "/proc",
-    "--tmpfs",
-    "/tmp",
-    "--bind",
-    root,
-    root,
-    "--unshare-all",
-    "--die-with-parent",
-    "--chdir",
-    root,
-    "bash",
-    "driver",
-  ]);
+async function runInSandbox(workspace) {
+  const gateway = await createGateway({ dataDir: tempFolder(), onAsk: () => "once" });
+  try {
+    const session = await gateway.openSession({ workspace });
+    const result = await session.call({ tool: "Bash", input: { command: "bash driver", timeout: 170_000 } });
+    expect(result).toMatchObject({ output: "", exitCode: 0 });
+  } finally {
+    await gateway.close();
+  }
 }
 
 function layOut(scripts) {

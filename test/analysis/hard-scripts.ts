@@ -106,7 +106,13 @@ set -- a; set -Z b; pa "$@"
 set -- a; set -o no b; pa "$@"
 x=a; export -Z x=b; unset -Z x; pa $x
 set --; x=; pa "$x$@"
-a=(1)$(pa)
+a=(1)"$(pa)"
+eval a=('$(pa)')
+pa''() { :; }; pa
+eval() { :; }; set -o posix; eval pa
+x=a; printf -,v x b; pa $x
+x=a; x=b y=$(:; pa $x) pb
+pa [\⏎!a].txt
 (\⏎( '$(pa)' ))
 x=a; : §{,x}; x=b⏎pa $x
 x=a; : $((1 / 0));\⏎x=b⏎pa $x

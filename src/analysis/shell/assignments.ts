@@ -1,7 +1,7 @@
 import type { ArrayValue, Assignment } from "unbash";
 import type { Field } from "../field.js";
 import { evaluateArithmeticText } from "./arithmetic.js";
-import { checkArrayEnd } from "./parser-gaps.js";
+import { checkArrayEnd, checkRawList } from "./parser-gaps.js";
 import { type Expansion, joinPieces, knownPiece, type Piece, unknownPiece } from "./pieces.js";
 import { UNKNOWN, type Variable } from "./state.js";
 import { expandValue, expandWord } from "./words.js";
@@ -14,9 +14,10 @@ function pieceOf({ text, unknown, from }: Field): Piece {
 export function expandAssignment(node: Assignment, expansion: Expansion): Variable {
   if (node.index) evaluateArithmeticText(expandValue(node.index, expansion), expansion);
   if (node.value.type === "ArrayValue") {
-    checkArrayEnd(node, expansion.scope);
+    checkArrayEnd(node.value, expansion.scope);
     return expandArray(node, node.value, expansion);
   }
+  checkRawList(node.value, expansion.scope);
   const value = expandValue(node.value, expansion);
   const { items: before, array, from } = expansion.state.variables.get(node.name) ?? UNKNOWN;
   // A tilde after a colon expands too.

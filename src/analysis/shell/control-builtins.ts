@@ -1,6 +1,6 @@
 import { joinFields, knownStart } from "../field.js";
 import { runScriptFile } from "../programs/shells.js";
-import { type Builtin, builtinOptions } from "./builtin.js";
+import { type Builtin, builtinOptions, hasOnly } from "./builtin.js";
 import { runText, tryText } from "./parse.js";
 import { reportRereading } from "./parser-gaps.js";
 import { union } from "./possibilities.js";
@@ -62,6 +62,7 @@ const alias: Builtin = ({ args, state, scope }) => {
 
 const printf: Builtin = (call) => {
   const { letters, operands } = builtinOptions(call.args, "v");
+  if (!hasOnly(letters, "v")) return either(call.state);
   const [format] = operands;
   // An unknown first word could be `-v`, and `%n` assigns too.
   if (format && operands.length > 1 && /^(?:-|$)/.test(knownStart(format)) && format.unknown) {

@@ -4,6 +4,14 @@ import type { Scope } from "./scope.js";
 
 const BASH_ONLY = /^(?:declare|typeset|let|pushd|popd|shopt|source|mapfile|readarray|builtin|printf)$/;
 
+const SPECIAL =
+  /^(?:[.:]|break|continue|eval|exec|exit|export|readonly|declare|typeset|local|return|set|shift|source|times|trap|unset)$/;
+
+/** In a POSIX shell these come before functions, and an assignment in front of one outlives it. */
+export function isSpecial(builtin: string): boolean {
+  return SPECIAL.test(builtin);
+}
+
 /** Whether text handed to `scope.parent` may be read by a shell other than bash. */
 export function mayBePosix({ analysis, parent, posix }: Scope): boolean {
   const program = analysis.collector.facts.commands[parent ?? -1]?.program ?? "";

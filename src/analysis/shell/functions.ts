@@ -1,5 +1,6 @@
 import type { Function as FunctionNode } from "unbash";
 import type { Field } from "../field.js";
+import { isSpecial } from "./dialect.js";
 import { union } from "./possibilities.js";
 import { afterwards, either, mayDrop, type Outcome, type Scope, sharedStdin } from "./scope.js";
 import { forgetVariables, type ShellFunction, type State, withVariable } from "./state.js";
@@ -9,7 +10,11 @@ export function defineFunction(node: FunctionNode, state: State, { analysis, anc
   analysis.functions.set(node, definition);
   analysis.spend(state.functions.size / 32);
   const exported = state.functions.get(node.name.value)?.exported || state.options.has("allexport");
-  const functions = new Map(state.functions).set(node.name.value, { definitions: [definition], exported });
+  // Bash refuses a name with quotes or expansions in it, and in POSIX mode prefers its special built-ins.
+  const sure = /^[\w:.+@/-]+$/.test(node.name.text) && !isSpecial(node.name.value);
+  const before = state.functions.get(node.name.value)?.definitions ?? [undefined];
+  const definitions = sure ? [definition] : [...new Set([...before, definition])];
+  const functions = new Map(state.functions).set(node.name.value, { definitions, exported });
   return { ...state, functions };
 }
 

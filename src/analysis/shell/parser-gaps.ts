@@ -1,5 +1,5 @@
 // Where the parser's tree differs from bash's reading without an error. Each is reported or left unknown.
-import type { Assignment, Word, WordPart } from "unbash";
+import type { ArrayValue, Word, WordPart } from "unbash";
 import type { Field } from "../field.js";
 import { placeOf, type Scope } from "./scope.js";
 
@@ -14,13 +14,14 @@ export function reportRereading({ text, span }: Field, { analysis }: Scope): voi
   analysis.collector.unknown("program", text, "it can change how later words are read", { span });
 }
 
-/** Bash removes a backslash and a newline wherever they cut a parameter, and keeps them in `$'…'`. */
+/** Bash removes a backslash and a newline wherever they cut a parameter or a pattern, and keeps them in `$'…'`. */
 export function isCutByContinuation(part: Word | WordPart, next?: WordPart): boolean {
   switch (part.type) {
     case "SimpleExpansion":
       return next?.type === "Literal" && /^(?:\\\n)+\w/.test(next.text);
     case "ParameterExpansion":
     case "AnsiCQuoted":
+    case "Glob":
       return part.text.includes("\\\n");
     case "Literal":
     case "Word":
@@ -35,7 +36,13 @@ export function checkParentheses(node: { pos: number; end: number }, scope: Scop
   if (SPLIT_ARITHMETIC.test(scope.source.slice(node.pos, node.end))) reportUnrecognised(node, scope);
 }
 
-/** The tree leaves out whatever follows the `)` of `a=(…)rest`. */
-export function checkArrayEnd(node: Assignment, scope: Scope): void {
-  if (node.value.end !== node.end || !node.text.endsWith(")")) reportUnrecognised(node, scope);
+/** The tree takes `a=(…)rest` for an array if it happens to end with a parenthesis. */
+export function checkArrayEnd(node: ArrayValue, scope: Scope): void {
+  const gaps = node.elements.map(({ pos }, i) => scope.source.slice(node.elements[i - 1]?.end ?? node.pos, pos));
+  if (gaps.some((gap) => gap.replace(/#.*/g, "").includes(")"))) reportUnrecognised(node, scope);
+}
+
+/** Otherwise it leaves `(…)rest` as raw text, and likewise `a=(…)` after `eval` or `let`. */
+export function checkRawList(word: Word, scope: Scope): void {
+  if (!word.parts && /^(?:[\w[\]+]+=)?\(.*[$`'"\\<>]/s.test(word.text)) reportUnrecognised(word, scope);
 }

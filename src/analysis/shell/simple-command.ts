@@ -3,19 +3,15 @@ import { type Field, knownStart, unknownField } from "../field.js";
 import { expandAssignment } from "./assignments.js";
 import { expandBraces } from "./braces.js";
 import type { Argument } from "./builtin.js";
-import { endsSooner, reportDialect } from "./dialect.js";
+import { endsSooner, isSpecial, reportDialect } from "./dialect.js";
 import { dispatch } from "./dispatch.js";
 import type { Expansion, Reading } from "./pieces.js";
-import { union } from "./possibilities.js";
+import { union, widen } from "./possibilities.js";
 import { expandRedirects } from "./redirects.js";
 import { anyOf, either, type Outcome, placeOf, type Scope } from "./scope.js";
 import { setVariable } from "./set-variable.js";
 import { type State, withVariable } from "./state.js";
 import { expandWord } from "./words.js";
-
-/** In a POSIX shell, and for some of these in bash, an assignment before the command outlives it. */
-const KEEPS_ASSIGNMENTS =
-  /^(?:[.:]|break|continue|eval|exec|export|readonly|declare|typeset|local|return|set|shift|source|times|trap|unset)$/;
 
 function declaration(node: Assignment, expansion: Expansion): Argument[] {
   const { name, value: word } = node;
@@ -43,8 +39,11 @@ function expandArguments({ name, args }: Command, expansion: Expansion): Argumen
 }
 
 function assignAll(assignments: readonly Assignment[], exported: boolean, expansion: Expansion): void {
+  const start = expansion.state;
   for (const node of assignments) {
-    const value = expandAssignment(node, expansion);
+    // Only the first command of a substitution sees the assignments before it that are for one command.
+    const partly = exported && /\$\(|`/.test(node.text) && start !== expansion.state;
+    const value = expandAssignment(node, partly ? { ...expansion, state: widen(start, expansion.state) } : expansion);
     const given = exported
       ? { items: value.array ? undefined : value.items?.slice(0, 1), exported, from: value.from }
       : value;
@@ -85,7 +84,7 @@ function run(node: Command, expansion: Expansion): Outcome {
 
   if (first && assignments.length > 0) {
     const names = assignments.map(({ name }) => name);
-    const restore = restorer(names, before, expansion.state, KEEPS_ASSIGNMENTS.test(first.text));
+    const restore = restorer(names, before, expansion.state, isSpecial(first.text));
     const same = failed === ok;
     ok = ok.map(restore);
     failed = same ? ok : failed.map(restore);

@@ -7,7 +7,7 @@ import { reportDialect } from "./dialect.js";
 import { expandPathnames } from "./globs.js";
 import { expandParameter, expandSimple, integerPiece, knownText, separators } from "./parameters.js";
 import { checkSyntax, runText } from "./parse.js";
-import { checkParentheses, isCutByContinuation, reportUnrecognised } from "./parser-gaps.js";
+import { checkParentheses, checkRawList, isCutByContinuation, reportUnrecognised } from "./parser-gaps.js";
 import {
   type Expansion,
   joinPieces,
@@ -20,7 +20,7 @@ import {
   unknownPiece,
 } from "./pieces.js";
 import { widen } from "./possibilities.js";
-import { afterwards, placeOf, sharedStdin, subshell } from "./scope.js";
+import { afterwards, mayDrop, placeOf, sharedStdin, subshell } from "./scope.js";
 
 const TILDE = /^([A-Za-z_]\w*=)?~([^/:\\]*)(?=[/:]|$)/;
 
@@ -48,8 +48,11 @@ function substitute(script: ParsedScript | undefined, at: Place, expansion: Expa
     return { from: [] };
   }
   const outcome = scope.analysis.walk(script, [state], inner);
-  // `${ cmd; }` runs in the shell itself.
-  if (at.text?.startsWith("${")) expansion.state = afterwards(outcome).reduce(widen, state);
+  // `${ cmd; }` runs in the shell itself, and is an error before bash 5.3.
+  if (at.text?.startsWith("${")) {
+    mayDrop(state, scope);
+    expansion.state = afterwards(outcome).reduce(widen, state);
+  }
   return { text: outcome.output, from: [...writers] };
 }
 
@@ -204,6 +207,7 @@ export function expandWord(word: Word, expansion: Expansion, names = false): Fie
   const span = placeOf(word, scope);
   spend(0.5);
   if (PLAIN.test(word.text)) return [{ text: word.text, span }];
+  checkRawList(word, scope);
   const texts = expandBraces(word, spend);
   if (!texts || (scope.posix && takes("posix", expansion))) return expandUnbraced(word, expansion, names);
 
