@@ -118,6 +118,12 @@ x=a; : §{,x}; x=b⏎pa $x
 x=a; : $((1 / 0));\⏎x=b⏎pa $x
 pa $! $'a\⏎b'
 set -k$(pb); pa a x=1
+eval a=(*'$(pa)')
+x=a; for 1 in b; do x=b; done; pa $x
+x='a b'; pa $x$
+pa "$(echo a < missing)"
+x=a; bash <<E⏎pa §{x+"$x""b"}⏎E
+sh -c 'pa ~+'
 set -k; pa a x=1
 set +B; pa {a,b}
 !(pa)

@@ -97,5 +97,8 @@ export function runFor(node: For | Select, start: State, outer: Scope): Outcome 
     // After a `break` that is certain, the remaining items are still judged.
     if (next.length > 0) states = next;
   }
+  // A name that cannot be assigned skips the loop.
+  if (!/^[A-Za-z_]\w*$/.test(node.name.text) || start.variables.get(node.name.text)?.special)
+    states = union(states, [start]);
   return loop.finish(node.type === "Select" ? states.map((state) => bind(state, undefined)) : states);
 }

@@ -15,11 +15,13 @@ export function reportRereading({ text, span }: Field, { analysis }: Scope): voi
 }
 
 /** Bash removes a backslash and a newline wherever they cut a parameter or a pattern, and keeps them in `$'…'`. */
-export function isCutByContinuation(part: Word | WordPart, next?: WordPart): boolean {
+export function isMisread(part: Word | WordPart, next?: WordPart): boolean {
   switch (part.type) {
     case "SimpleExpansion":
       return next?.type === "Literal" && /^(?:\\\n)+\w/.test(next.text);
     case "ParameterExpansion":
+      // In a here-document, quotes inside the braces do not end a name.
+      return part.text.includes("\\\n") || /\$\w+"+\w/.test(part.text);
     case "AnsiCQuoted":
     case "Glob":
       return part.text.includes("\\\n");
@@ -44,5 +46,5 @@ export function checkArrayEnd(node: ArrayValue, scope: Scope): void {
 
 /** Otherwise it leaves `(…)rest` as raw text, and likewise `a=(…)` after `eval` or `let`. */
 export function checkRawList(word: Word, scope: Scope): void {
-  if (!word.parts && /^(?:[\w[\]+]+=)?\(.*[$`'"\\<>]/s.test(word.text)) reportUnrecognised(word, scope);
+  if (/^(?:[\w[\]+]+=)?\(.*[$`'"\\<>]/s.test(word.text)) reportUnrecognised(word, scope);
 }

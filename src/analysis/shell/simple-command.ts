@@ -90,7 +90,7 @@ function run(node: Command, expansion: Expansion): Outcome {
     failed = same ? ok : failed.map(restore);
   }
   if (redirects?.mayFail) failed = union(failed, [before]);
-  return { ok, failed, output: redirects?.diverted ? undefined : output };
+  return { ok, failed, output: redirects?.diverted || redirects?.mayFail ? undefined : output };
 }
 
 export function runSimpleCommand(node: Command, state: State, scope: Scope): Outcome {

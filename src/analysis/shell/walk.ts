@@ -64,7 +64,7 @@ function runRedirected(node: Redirected, state: State, scope: Scope): Outcome {
   for (const writer of from) scope.writers.add(writer);
   redirects.report(undefined, { from, text: outcome.output });
   for (const reader of expansion.readers ?? []) reader({ from });
-  return { ok: outcome.ok, failed, output: redirects.diverted ? undefined : outcome.output };
+  return { ok: outcome.ok, failed, output: redirects.diverted || redirects.mayFail ? undefined : outcome.output };
 }
 
 /** To a POSIX shell, `[[` is a program and `((` opens two subshells. */

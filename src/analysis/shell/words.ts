@@ -7,7 +7,7 @@ import { reportDialect } from "./dialect.js";
 import { expandPathnames } from "./globs.js";
 import { expandParameter, expandSimple, integerPiece, knownText, separators } from "./parameters.js";
 import { checkSyntax, runText } from "./parse.js";
-import { checkParentheses, checkRawList, isCutByContinuation, reportUnrecognised } from "./parser-gaps.js";
+import { checkParentheses, checkRawList, isMisread, reportUnrecognised } from "./parser-gaps.js";
 import {
   type Expansion,
   joinPieces,
@@ -68,7 +68,8 @@ export function expandArithmetic(expression: ArithmeticExpression | undefined, e
 }
 
 /** In a here-document or in arithmetic, single quotes are plain text and what they hold is expanded. */
-function ineffectiveQuotes(part: Place & { text: string; value: string }, { scope }: Expansion): Piece[] {
+function ineffectiveQuotes(part: Place & { text: string; value: string }, { state, scope }: Expansion): Piece[] {
+  if (part.text.startsWith("$")) mayDrop(state, scope);
   checkEvaluated({ text: part.value, span: placeOf(part, scope) }, scope);
   return [/[$`\\"]/.test(part.text) ? unknownPiece(part.text, false) : knownPiece(part.text, true)];
 }
@@ -144,7 +145,7 @@ export function expandParts(parts: readonly WordPart[], quoted: boolean, expansi
   const pieces: Piece[] = [];
   for (const [i, part] of parts.entries()) {
     const expanded = expandPart(part, quoted, expansion);
-    for (const piece of isCutByContinuation(part, parts[i + 1]) ? [unknownPiece(part.text, true)] : expanded) {
+    for (const piece of isMisread(part, parts[i + 1]) ? [unknownPiece(part.text, true)] : expanded) {
       spend(piece.text.length / 64);
       pieces.push(piece);
     }
@@ -176,7 +177,7 @@ function expandOperand(word: Word, quoted: boolean, expansion: Expansion): Piece
 }
 
 function expandPieces(word: Word, quoted: boolean, expansion: Expansion, assigned = false): Piece[] {
-  if (!word.parts && isCutByContinuation(word)) return [unknownPiece(word.text, true)];
+  if (!word.parts && isMisread(word)) return [unknownPiece(word.text, true)];
   const pieces = word.parts ? expandParts(word.parts, quoted, expansion) : [knownPiece(word.value, true)];
   const first = word.parts?.[0] ?? word;
   const tilde = !quoted && (first.type === "Word" || first.type === "Literal") && TILDE.exec(first.text);
@@ -184,7 +185,7 @@ function expandPieces(word: Word, quoted: boolean, expansion: Expansion, assigne
   const [whole, name = "", user] = tilde;
   if (name && assigned) return pieces;
   const variable = user === "" ? "HOME" : user === "+" ? "PWD" : user === "-" ? "OLDPWD" : undefined;
-  const home = variable && knownText(variable, expansion.state);
+  const home = variable && (user === "" || !expansion.scope.posix) && knownText(variable, expansion.state);
   const folder = home ? knownPiece(home, true) : unknownPiece(`~${user}`, false);
   return [knownPiece(name, true), folder, knownPiece(first.value.slice(whole.length), true), ...pieces.slice(1)];
 }
@@ -235,7 +236,8 @@ function expandUnbraced(word: Word, expansion: Expansion, names: boolean): Field
   const span = placeOf(word, scope);
   const pieces = expandPieces(word, false, expansion);
   if (pieces.length > 0 && pieces.every((piece) => piece.kind === "quoted")) return [joinPieces(pieces, span)];
-  const groups = splitPieces(pieces, separators(expansion.state));
+  // Bash does not split a word that ends with a bare `$`, and dash does.
+  const groups = splitPieces(pieces, word.text.endsWith("$") ? undefined : separators(expansion.state));
   scope.analysis.spend(groups.length / 8);
   return groups.flatMap((group, i) => expandPathnames(group, span, names && i === 0, expansion));
 }
