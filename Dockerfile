@@ -1,8 +1,9 @@
-# gvagent itself. BASE_IMAGE is Debian or Ubuntu with npm and Node 20.12 or later.
+# gvagent itself. BASE_IMAGE is Debian or Ubuntu with npm and Node 20.19 or later.
 ARG BASE_IMAGE=node:22-bookworm-slim
 
 FROM ${BASE_IMAGE} AS build
 USER root
+RUN apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends g++ make python3
 WORKDIR /source
 COPY package.json package-lock.json .npmrc ./
 RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund
@@ -12,6 +13,7 @@ RUN npm run build \
  && npm pack --ignore-scripts --loglevel=warn \
  && tar --extract --no-same-owner --file gvagent-*.tgz \
  && npm prune --omit=dev --ignore-scripts --no-audit --no-fund \
+ && npm_config_nodedir="$(dirname "$(dirname "$(readlink -f "$(command -v node)")")")" npm rebuild node-pty \
  && mv node_modules package/
 
 FROM ${BASE_IMAGE}

@@ -1,4 +1,4 @@
-// Builds dist/: the library with its types, the command line, and the program that runs inside each sandbox.
+// Builds dist/: the library with its types, the command line, and the programs that run inside each sandbox.
 import { execFile } from "node:child_process";
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { promisify } from "node:util";
@@ -43,7 +43,13 @@ const [cli] = await Promise.all([
     chunkNames: "lib/[name]-[hash]",
   }),
   // An image may have an older Node than the host.
-  build({ ...common, entryPoints: ["src/sandbox/runner/main.ts"], outfile: "dist/runner.cjs", target: "node18" }),
+  build({
+    ...common,
+    entryPoints: { runner: "src/sandbox/runner/main.ts", terminal: "src/sandbox/terminal/main.ts" },
+    outdir: "dist",
+    outExtension: { ".js": ".cjs" },
+    target: "node18",
+  }),
   promisify(execFile)("node_modules/.bin/tsc", ["--noCheck"]),
 ]);
 chmodSync("dist/cli/main.js", 0o755);

@@ -82,3 +82,7 @@ export interface Facts {
   network: NetworkFact[];
   unknown: UnknownFact[];
 }
+
+export function noFacts(): Facts {
+  return { commands: [], files: [], network: [], unknown: [] };
+}

@@ -4,6 +4,7 @@ import { constants } from "node:os";
 import type { Readable } from "node:stream";
 import { isatty } from "node:tty";
 import type { CallResult } from "../gateway/perform.js";
+import type { Session } from "../gateway/session.js";
 import { terminalText } from "./decision-text.js";
 import { EXIT } from "./exit-codes.js";
 import { commandOf, withSession } from "./open-session.js";
@@ -15,6 +16,8 @@ const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 export interface ExecFlags extends GatewayFlags {
   command?: string;
   timeout?: number;
+  tty?: boolean;
+  publish?: number[];
 }
 
 /** /dev/null stays /dev/null, since programs such as ripgrep search a pipe in place of the folder. */
@@ -23,9 +26,33 @@ function standardInput(): Readable | undefined {
 }
 
 function holdKeyboard(): () => void {
-  const wasReading = isatty(0) && process.stdin.readableFlowing;
-  if (wasReading) process.stdin.pause();
-  return () => wasReading && process.stdin.resume();
+  if (!isatty(0)) return () => {};
+  const { readableFlowing, isRaw } = process.stdin;
+  process.stdin.pause().setRawMode(false);
+  return () => {
+    process.stdin.setRawMode(isRaw);
+    if (readableFlowing) process.stdin.resume();
+  };
+}
+
+async function withRawKeys<T>(tty: unknown, work: () => Promise<T>): Promise<T> {
+  if (!tty || !isatty(0)) return work();
+  process.stdin.setRawMode(true);
+  return work().finally(() => process.stdin.setRawMode(false));
+}
+
+function say(lines: readonly string[]): void {
+  process.stderr.write(terminalText(lines));
+}
+
+/** Resolves with the result of the first port that could not be published. */
+async function publish(session: Session, ports: readonly number[]): Promise<CallResult | undefined> {
+  for (const port of ports) {
+    const result = await session.call({ tool: "Publish", input: { port } });
+    if (result.isError) return result;
+    say([`gvagent: ${result.output}`]);
+  }
+  return undefined;
 }
 
 function print(chunk: Buffer, stream: 1 | 2): Promise<unknown> | undefined {
@@ -44,7 +71,6 @@ export async function exec(argv: string[], flags: ExecFlags): Promise<void> {
   const stop = new AbortController();
   for (const signal of STOP_SIGNALS) process.once(signal, () => stop.abort(signal));
   process.stdout.on("error", () => stop.abort("SIGPIPE"));
-  const say = (lines: readonly string[]): boolean => process.stderr.write(terminalText(lines));
   let opened = false;
 
   try {
@@ -52,8 +78,10 @@ export async function exec(argv: string[], flags: ExecFlags): Promise<void> {
       opened = true;
       // The sandbox starts while the call is decided and recorded. If it cannot, the call says so.
       session.start().catch(() => {});
-      const options = { stdin: standardInput(), signal: stop.signal, onOutput: flags.json ? undefined : print };
-      const result = await session.call({ tool: "Bash", input }, options);
+      const tty = flags.tty ? process.stdout : undefined;
+      const options = { stdin: standardInput(), tty, signal: stop.signal, onOutput: flags.json ? undefined : print };
+      const unpublished = await publish(session, flags.publish ?? []);
+      const result = unpublished ?? (await withRawKeys(tty, () => session.call({ tool: "Bash", input }, options)));
       result.notes.push(...(await session.close()));
       const signal: NodeJS.Signals | undefined = stop.signal.reason;
       process.exitCode = signal ? 128 + constants.signals[signal] : codeOf(result);

@@ -28,6 +28,12 @@ withGatewayFlags(program.command("exec"))
   .argument("[argv...]", "the program and its arguments, after --")
   .option("-c, --command <text>", "shell text")
   .option("--timeout <ms>", "end it after this many milliseconds", positiveInteger)
+  .option("-t, --tty", "run it on a terminal, for an interactive program")
+  .option(
+    "--publish <port>",
+    "make a port of the sandbox reachable on the host's loopback",
+    (text, ports: number[] = []) => [...ports, positiveInteger(text)],
+  )
   .option("--json", "print the result as JSON, in place of the output")
   .passThroughOptions()
   .action(async (argv, flags) => (await import("./exec.js")).exec(argv, flags));

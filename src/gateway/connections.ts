@@ -1,8 +1,9 @@
 import { isAddress } from "../analysis/destinations.js";
+import { noFacts } from "../analysis/facts.js";
 import type { ConnectionFact } from "../policy/input.js";
 import type { Connection, Verdict } from "../sandbox/egress/connection.js";
 import type { Approval } from "./approvals.js";
-import { type Judgement, noFacts } from "./judge.js";
+import type { Judgement } from "./judge.js";
 import type { SessionCore } from "./session-core.js";
 import { connectionText } from "./wording.js";
 

@@ -1,11 +1,12 @@
 import ipaddr from "ipaddr.js";
 import { isLoopback } from "../analysis/destinations.js";
-import type { Facts, FileFact } from "../analysis/facts.js";
+import { type Facts, type FileFact, noFacts } from "../analysis/facts.js";
 import { isWithin } from "../analysis/paths.js";
 import { decide, withhold } from "../policy/decide.js";
 import type { Decision, Verdict } from "../policy/decision.js";
 import type { ConnectionFact, PolicyInput, Principal } from "../policy/input.js";
 import type { Redactor } from "../redaction/redactor.js";
+import type { Jobs } from "../tools/background/jobs.js";
 import type { ParsedCall } from "../tools/tools.js";
 import type { Place } from "./place.js";
 
@@ -33,15 +34,17 @@ export interface Judgement {
   decision: Decision;
 }
 
-export function noFacts(): Facts {
-  return { commands: [], files: [], network: [], unknown: [] };
-}
-
 /** Analyzes a call as if it were made in `cwd`. */
-export function subjectOf({ view, home, sandboxed, policy }: Place, cwd: string, call: ParsedCall): Subject {
+export function subjectOf(
+  { view, home, sandboxed, policy }: Place,
+  cwd: string,
+  call: ParsedCall,
+  jobs?: Jobs,
+): Subject {
   const { tool, input, definition } = call;
-  const facts = definition?.analyze(input, { cwd, home, view, programs: policy.programs, sandboxed }) ?? noFacts();
-  return { tool, request: definition?.request?.(input) ?? input, facts };
+  const facts =
+    definition?.analyze(input, { cwd, home, view, programs: policy.programs, sandboxed }, jobs) ?? noFacts();
+  return { tool, request: definition?.request?.(input) ?? input, facts, ...definition?.recast?.(input, facts) };
 }
 
 function isPrivate({ host, ip, address = ip && host }: ConnectionFact): boolean {

@@ -3,6 +3,8 @@ import type { RedactionStream, Redactor } from "../redaction/redactor.js";
 
 /** A result keeps this much of the start of its output, and as much of the end. */
 const KEPT_BYTES = 128 * 1024;
+/** Redaction holds back what could be the start of a secret. A person who is typing must see it after this long. */
+const ECHO_MS = 30;
 
 export type OnOutput = (chunk: Buffer, stream: 1 | 2) => unknown;
 
@@ -12,7 +14,7 @@ export interface Output {
   end(): { text: string; sha256: string; bytes: number };
 }
 
-export function createOutput(redactor: Redactor, onOutput?: OnOutput): Output {
+export function createOutput(redactor: Redactor, onOutput: OnOutput | undefined, isWatched: boolean): Output {
   const streams = new Map<1 | 2, RedactionStream>();
   const hash = createHash("sha256");
   const [head, tail]: [Buffer[], Buffer[]] = [[], []];
@@ -34,13 +36,18 @@ export function createOutput(redactor: Redactor, onOutput?: OnOutput): Output {
     return taken instanceof Promise ? taken : undefined;
   }
 
+  const pause = (): unknown => keep(streams.get(1)?.pause() ?? Buffer.alloc(0), 1)?.catch(() => {});
+  const idle = isWatched ? setTimeout(pause, ECHO_MS) : undefined;
+
   return {
     print(chunk, stream = 1) {
+      idle?.refresh();
       const redaction = streams.get(stream) ?? redactor.stream();
       streams.set(stream, redaction);
       return keep(redaction.push(typeof chunk === "string" ? Buffer.from(chunk) : chunk), stream);
     },
     end() {
+      clearTimeout(idle);
       for (const [stream, redaction] of streams) keep(redaction.end(), stream)?.catch(() => {});
       const omitted = bytes - 2 * KEPT_BYTES;
       const gap = omitted > 0 ? [Buffer.from(`\n[gvagent: output truncated, ${omitted} bytes left out]\n`)] : [];

@@ -2,7 +2,7 @@ import type { Readable } from "node:stream";
 import type { Decision } from "../policy/decision.js";
 import { RunnerError } from "../sandbox/link.js";
 import type { LimitName } from "../sandbox/spec.js";
-import type { Outcome, ToolContext } from "../tools/tool.js";
+import type { Outcome, ToolContext, Tty } from "../tools/tool.js";
 import type { ParsedCall } from "../tools/tools.js";
 import type { Admission } from "./admit.js";
 import { createOutput, type OnOutput } from "./output.js";
@@ -17,6 +17,8 @@ export interface CallOptions {
   stdin?: Readable;
   /** Gets all output as it comes, redacted, with 1 for stdout and 2 for stderr. A promise holds the command up. */
   onOutput?: OnOutput;
+  /** For Bash: runs it on a terminal of this size, with `stdin` as its keyboard. */
+  tty?: Tty;
 }
 
 export interface CallResult {
@@ -46,7 +48,7 @@ export async function perform({ tool, input, definition }: ParsedCall, performan
   const { redactor, recorder, log } = core.shared;
   const { place, judgement } = admission;
   const { limits } = place.policy;
-  const output = createOutput(redactor, options.onOutput);
+  const output = createOutput(redactor, options.onOutput, Boolean(options.tty));
   const said: string[] = [];
   const maxTimeMs = Math.ceil(limits.max_command_duration_s * 1000);
   const context: ToolContext = {
@@ -69,6 +71,8 @@ export async function perform({ tool, input, definition }: ParsedCall, performan
     maxFileBytes: limits.max_file_size_mb * 2 ** 20,
     signal: options.signal,
     stdin: options.stdin,
+    tty: options.tty,
+    jobs: core.jobs,
     separate: Boolean(options.onOutput),
   };
 

@@ -3,6 +3,7 @@ import { setMaxListeners } from "node:events";
 import type { DataPaths } from "../config/settings.js";
 import type { Principal } from "../policy/input.js";
 import type { Redactor } from "../redaction/redactor.js";
+import { createJobs, type Jobs } from "../tools/background/jobs.js";
 import type { ParsedCall } from "../tools/tools.js";
 import type { Approvals } from "./approvals.js";
 import { type Judgement, judge, type Subject, subjectOf } from "./judge.js";
@@ -50,6 +51,7 @@ export interface SessionCore {
   workspace: string;
   shared: Shared;
   labels: Labels;
+  jobs: Jobs;
   closed: AbortSignal;
   cwd: string;
   /** The ids of the calls that are running, oldest first. */
@@ -77,11 +79,26 @@ export function createSessionCore(shared: Shared, options: SessionOptions, close
   const notes = new Set<string>();
   let place: Place | undefined;
   setMaxListeners(0, closed);
+  const jobs = createJobs({
+    redaction: shared.redactor.stream,
+    onEnd({ id: number, command }, exit, lost) {
+      if (lost && !closed.aborted) core.note(`job ${number} (${command.split("\n")[0]}) was lost: ${lost}`);
+      const about = { action: "job.end", resource: "job", resource_id: String(number) };
+      const details = { exit_code: exit?.code, limit: exit?.limit, lost: lost && shared.redactor.text(lost) };
+      shared.recorder
+        .event(
+          { ...core.actor(), ...about, result: exit?.code === 0 ? "success" : "error", details },
+          { durable: false },
+        )
+        .catch((error) => core.note(error.message));
+    },
+  });
 
   const core: SessionCore = {
     id,
     shared,
     labels,
+    jobs,
     closed,
     workspace: roots.workspace,
     cwd: roots.workspace,
@@ -98,7 +115,7 @@ export function createSessionCore(shared: Shared, options: SessionOptions, close
         core.note(`${core.cwd} is gone; the working directory is now ${roots.workspace}`);
         core.cwd = roots.workspace;
       }
-      return { ...core.judge(at, subjectOf(at, core.cwd, call)), cwd: core.cwd };
+      return { ...core.judge(at, subjectOf(at, core.cwd, call, jobs)), cwd: core.cwd };
     },
     actor: (callId) => ({ actor: principal.user, actor_type: "agent", session: id, call_id: callId }),
     latestCall: () => [...core.running].at(-1),

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { noFacts } from "../analysis/facts.js";
 import type { Decision } from "../policy/decision.js";
 import { InvalidCall, parseCall, TOOLS, type ToolCall } from "../tools/tools.js";
 import { createAdmit } from "./admit.js";
 import { createConnections } from "./connections.js";
-import { noFacts } from "./judge.js";
 import { type CallOptions, type CallResult, perform } from "./perform.js";
 import type { Place } from "./place.js";
 import type { SandboxName } from "./sandbox-choice.js";
@@ -97,6 +97,7 @@ export async function openSession(shared: Shared, options: SessionOptions, onClo
       const admission = await admit(call, callId, options.signal);
       const { place, judgement, approval, refusal } = admission;
       latest = place;
+      if (refusal) call.definition?.onRefusal?.(call.input, core.jobs);
       if (refusal)
         return { decision: judgement.decision, output: refusal, isError: true, status: "refused", notes: [] };
       if (approval) connections.carryOver(judgement, approval);

@@ -20,6 +20,7 @@ export type Request =
   | { type: "run"; command: string; cwd: string; stdin: boolean; merge: boolean }
   | { type: "input" | "end-input" | "stop" }
   | { type: "ack"; bytes: number }
+  | { type: "call-back"; port: number; token: string }
   | { type: "read"; path: string; position: number; length: number }
   | { type: "write"; path: string; version?: string };
 
@@ -33,7 +34,12 @@ export type Report =
 const PREFIX_BYTES = 12;
 
 /** A frame is three 32-bit numbers (the call, and the lengths of the next two), a JSON message and a body. */
-export function sendFrame(to: Writable, id: number, message: Request | Report, body?: Uint8Array): void {
+export function sendFrame<Message extends { type: string }>(
+  to: Writable,
+  id: number,
+  message: Message,
+  body?: Uint8Array,
+): void {
   const head = Buffer.from(" ".repeat(PREFIX_BYTES) + JSON.stringify(message));
   head.writeUInt32BE(id, 0);
   head.writeUInt32BE(head.length - PREFIX_BYTES, 4);

@@ -3,6 +3,7 @@ import type { Backend, Cover, Instance } from "./backend.js";
 import { commandEnvironment } from "./environment.js";
 import { createKeeper, type Keeper, type SetAside } from "./guards/keeper.js";
 import { createLink, type Link } from "./link.js";
+import { createPublisher, type Publisher } from "./publish.js";
 import { type Exit, type RunOptions, runCommand } from "./run.js";
 import { createScratch } from "./scratch.js";
 import type { SandboxSpec } from "./spec.js";
@@ -18,8 +19,12 @@ export interface FileChunk {
 
 /** What a tool can do. Paths are canonical, and a file that turns out to be another is refused. */
 export interface Workbench {
-  /** `counted` is set if the kernel counts the hits on the memory and process limits. */
-  run(options: RunOptions): Promise<Exit & { counted: boolean }>;
+  /** Whether the kernel counts the hits on the memory and process limits. */
+  cgroups: boolean;
+  /** It may go on after the call that started it. */
+  run(options: RunOptions): Promise<Exit>;
+  /** Resolves with the port of the host's loopback that now leads to this one. */
+  publish(port: number): Promise<number>;
   /** At most 8 MiB at a time. */
   read(path: string, position: number, length: number): Promise<FileChunk>;
   write(path: string, bytes: Uint8Array, version?: string): Promise<void>;
@@ -50,6 +55,7 @@ interface Live {
 export function createSandbox(spec: SandboxSpec, backend: Backend, events: SandboxEvents): Sandbox {
   const scratch = createScratch(spec);
   let keeper: Keeper | undefined;
+  let publisher: Publisher | undefined;
   let live: Live | undefined;
   let queue: Promise<unknown> = Promise.resolve();
   let [calls, commands, strays, closed] = [0, 0, false, false];
@@ -123,14 +129,24 @@ export function createSandbox(spec: SandboxSpec, backend: Backend, events: Sandb
     return start();
   }
 
+  async function callBack(port: number, token: string): Promise<unknown> {
+    if (!live) throw new Error("there is no sandbox");
+    return live.link.open({ type: "call-back", port, token }, "done").last;
+  }
+
   function benchOn({ link, instance }: Live): Workbench {
     return {
+      cgroups: instance.cgroups,
+      publish(port) {
+        publisher ??= createPublisher(scratch.shared, callBack);
+        return publisher.publish(port);
+      },
       async run(options) {
         commands++;
         try {
           const exit = await runCommand(link, options);
           strays = exit.strays;
-          return { ...exit, counted: instance.cgroups };
+          return exit;
         } finally {
           commands--;
         }
@@ -173,6 +189,7 @@ export function createSandbox(spec: SandboxSpec, backend: Backend, events: Sandb
           for (const file of (await keeper?.review()) ?? []) await events.onSetAside(file);
         } finally {
           keeper?.close();
+          publisher?.close();
           scratch.remove();
         }
       });

@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { createServer } from "node:net";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { NODE_PRELOAD } from "./egress/node-preload.js";
 import { isAbandoned, ownerPrefix } from "./owner.js";
 import type { SandboxSpec } from "./spec.js";
@@ -14,13 +14,13 @@ export const USER_NAME = "agent";
 /** The files that a session's sandboxes need on the host. */
 export interface Scratch {
   root: string;
-  /** Is mounted read-only at `INSIDE`. It has an empty `node` and `runner.cjs` to mount those on. */
+  /** Is mounted read-only at `INSIDE`. It has a mount point for each of `programs`, and for `node`. */
   shared: string;
   /** Holds the made-up files of /etc. */
   etc: string;
   masks: string;
-  /** The program to run inside. */
-  runner: string;
+  /** What gvagent runs inside, by its name there. */
+  programs: Record<string, string>;
   remove(): void;
 }
 
@@ -32,6 +32,17 @@ function accounts(home: string): Record<string, string> {
     hosts: "127.0.0.1 localhost sandbox\n::1 localhost\n",
     "nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
   };
+}
+
+function programs(): Record<string, string> {
+  const { resolve } = createRequire(import.meta.url);
+  const own = { "runner.cjs": resolve("#runner"), "terminal.cjs": resolve("#terminal") };
+  try {
+    return { ...own, "node-pty": dirname(resolve("node-pty/package.json")) };
+  } catch {
+    // It is optional, and only terminals need it.
+    return own;
+  }
 }
 
 function removeAbandoned(): void {
@@ -51,8 +62,15 @@ export function createScratch({ home, egress }: SandboxSpec): Scratch {
     for (const [file, text] of Object.entries(files)) writeFileSync(join(root, name, file), text);
     return join(root, name);
   };
-  const own = { node: "", "runner.cjs": "", "proxy.cjs": NODE_PRELOAD, "roots.pem": egress.roots ?? "" };
+  const own = {
+    node: "",
+    "runner.cjs": "",
+    "terminal.cjs": "",
+    "proxy.cjs": NODE_PRELOAD,
+    "roots.pem": egress.roots ?? "",
+  };
   const shared = fill("shared", own);
+  mkdirSync(join(shared, "node-pty"));
   const proxy = createServer({ allowHalfOpen: true }, egress.accept).listen(join(shared, "proxy.sock"));
   // Running out of descriptors costs one connection, not the gateway.
   proxy.on("error", () => {});
@@ -61,7 +79,7 @@ export function createScratch({ home, egress }: SandboxSpec): Scratch {
     shared,
     etc: fill("etc", accounts(home)),
     masks: fill("masks", {}),
-    runner: createRequire(import.meta.url).resolve("#runner"),
+    programs: programs(),
     remove() {
       proxy.close();
       rmSync(root, { recursive: true, force: true });

@@ -2,7 +2,8 @@ import * as z from "zod/mini";
 import { analyzeCommand } from "../analysis/analyze.js";
 import { RunnerError } from "../sandbox/link.js";
 import type { LimitName } from "../sandbox/spec.js";
-import { count, described, type Tool } from "./tool.js";
+import { runAttended } from "./background/attended.js";
+import { count, described, type Outcome, SUCCESS, type Tool, type ToolContext } from "./tool.js";
 
 const TIMED_OUT = 124;
 
@@ -16,35 +17,55 @@ const SYMPTOMS: readonly (readonly [LimitName, RegExp])[] = [
 const schema = z.strictObject({
   command: described(z.string(), "The shell text to run."),
   timeout: count("Milliseconds after which the command is ended. The policy sets the most, and the default."),
+  run_in_background: z.optional(described(z.boolean(), "Returns at once, and leaves it running as a job.")),
   description: z.optional(described(z.string(), "What the command is for, in a few words.")),
 });
 
-export const bash: Tool<z.output<typeof schema>> = {
+type Input = z.output<typeof schema>;
+
+function startJob({ command, timeout }: Input, context: ToolContext): Promise<Outcome> {
+  return context.sandbox(async (bench) => {
+    const job = context.jobs.create(command);
+    const { cwd, maxTimeMs } = context;
+    const timeoutMs = timeout && Math.min(timeout, maxTimeMs);
+    job.follow(bench.run({ command, cwd, timeoutMs, merge: true, signal: job.signal, onOutput: job.keep }));
+    context.print(`Started job ${job.id}. The Job tool reads and stops it.`);
+    return SUCCESS;
+  });
+}
+
+async function runToEnd({ command, timeout }: Input, context: ToolContext): Promise<Outcome> {
+  const { cwd, stdin, signal, tty } = context;
+  const timeoutMs = Math.min(timeout ?? context.maxTimeMs, context.maxTimeMs);
+  let last: Buffer[] = [];
+  let symptoms = SYMPTOMS;
+  const onOutput = (chunk: Buffer, stream: 1 | 2): Promise<unknown> | undefined => {
+    last = [...last.slice(-7), chunk];
+    return context.print(chunk, stream);
+  };
+  const exit = await context
+    .sandbox((bench) => {
+      if (bench.cgroups) symptoms = SYMPTOMS.slice(0, 1);
+      if (tty) return runAttended(bench, command, timeoutMs, tty, context);
+      return bench.run({ command, cwd, timeoutMs, stdin, signal, merge: !context.separate, onOutput });
+    })
+    .catch((error) => {
+      if (!(error instanceof RunnerError && error.code === "ENOFOLDER")) throw error;
+      context.chdir(context.workspace);
+      throw new RunnerError(`${cwd} is gone, so nothing ran; the working directory is now ${context.workspace}`);
+    });
+  if (exit.cwd && exit.cwd !== cwd) context.chdir(exit.cwd);
+  const lastWords = exit.code === 0 ? "" : Buffer.concat(last).subarray(-4096).toString("latin1");
+  const limit = exit.limit ?? symptoms.find(([, words]) => words.test(lastWords))?.[0];
+  const exitCode = limit === "time" ? TIMED_OUT : exit.code;
+  return { isError: exitCode !== 0, exitCode, ...(limit && { limit }) };
+}
+
+export const bash: Tool<Input> = {
   name: "Bash",
   description:
     "Runs a command with bash in the sandbox. Each call has a fresh shell; only the working directory carries over.",
   schema,
   analyze: ({ command }, where) => analyzeCommand(command, where),
-  async run({ command, timeout }, context) {
-    const { cwd, stdin, signal } = context;
-    const timeoutMs = Math.min(timeout ?? context.maxTimeMs, context.maxTimeMs);
-    let last: Buffer[] = [];
-    const onOutput = (chunk: Buffer, stream: 1 | 2): Promise<unknown> | undefined => {
-      last = [...last.slice(-7), chunk];
-      return context.print(chunk, stream);
-    };
-    const exit = await context
-      .sandbox((bench) => bench.run({ command, cwd, timeoutMs, stdin, signal, merge: !context.separate, onOutput }))
-      .catch((error) => {
-        if (!(error instanceof RunnerError && error.code === "ENOFOLDER")) throw error;
-        context.chdir(context.workspace);
-        throw new RunnerError(`${cwd} is gone, so nothing ran; the working directory is now ${context.workspace}`);
-      });
-    if (exit.cwd && exit.cwd !== cwd) context.chdir(exit.cwd);
-    const lastWords = exit.code === 0 ? "" : Buffer.concat(last).subarray(-4096).toString("latin1");
-    const symptoms = exit.counted ? SYMPTOMS.slice(0, 1) : SYMPTOMS;
-    const limit = exit.limit ?? symptoms.find(([, words]) => words.test(lastWords))?.[0];
-    const exitCode = limit === "time" ? TIMED_OUT : exit.code;
-    return { isError: exitCode !== 0, exitCode, limit };
-  },
+  run: (input, context) => (input.run_in_background ? startJob : runToEnd)(input, context),
 };

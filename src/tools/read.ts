@@ -26,7 +26,7 @@ export const read: Tool<z.output<typeof schema>> = {
     return onFile(context, "read", path, async (bench) => {
       let [position, line, given] = [0, 1, 0];
       for (let done = false; !done; ) {
-        context.signal?.throwIfAborted();
+        context.signal.throwIfAborted();
         const { bytes, size } = await bench.read(path, position, CHUNK_BYTES);
         if (position === 0 && bytes.subarray(0, 8192).includes(0))
           throw new RunnerError(`it is not UTF-8 text (${size} bytes); use a program that knows its format`);

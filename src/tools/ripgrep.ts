@@ -46,11 +46,11 @@ export async function ripgrep(
     if (pending.length > MAX_RECORD_BYTES) pending = Buffer.alloc(0);
   }
 
-  context.signal?.addEventListener("abort", stop);
+  context.signal.addEventListener("abort", stop);
   const options = { command, cwd: "/", timeoutMs: context.maxTimeMs, signal: enough.signal, onOutput: take };
   const exit = await context
     .sandbox((bench) => bench.run(options))
-    .finally(() => context.signal?.removeEventListener("abort", stop));
+    .finally(() => context.signal.removeEventListener("abort", stop));
   if (exit.code === NOT_INSTALLED) throw new RunnerError("ripgrep (rg) is not installed; see `gvagent doctor`");
   if (
     exit.code === 2 &&

@@ -6,6 +6,15 @@ import type { Facts } from "../analysis/facts.js";
 import type { Fetched } from "../sandbox/egress/fetch.js";
 import type { Workbench } from "../sandbox/sandbox.js";
 import type { LimitName } from "../sandbox/spec.js";
+import type { Jobs } from "./background/jobs.js";
+
+/** A person's terminal. `process.stdout` fits, where that is one. */
+export interface Tty {
+  columns: number;
+  rows: number;
+  on(event: "resize", listener: () => void): unknown;
+  off(event: "resize", listener: () => void): unknown;
+}
 
 /** What a call that has been allowed can use. */
 export interface ToolContext {
@@ -25,7 +34,9 @@ export interface ToolContext {
   note(text: string): void;
   maxTimeMs: number;
   maxFileBytes: number;
-  signal: AbortSignal | undefined;
+  signal: AbortSignal;
+  jobs: Jobs;
+  tty: Tty | undefined;
   stdin: Readable | undefined;
   /** The caller wants stdout and stderr apart. */
   separate: boolean;
@@ -41,7 +52,10 @@ export interface Tool<Input = Record<string, unknown>> {
   name: string;
   description: string;
   schema: z.ZodMiniType<Input>;
-  analyze(input: Input, where: Surroundings): Facts;
+  analyze(input: Input, where: Surroundings, jobs?: Jobs): Facts;
+  /** The call of another tool that this one amounts to, and is decided as. */
+  recast?(input: Input, facts: Facts): { tool: string; request: Record<string, unknown> } | undefined;
+  onRefusal?(input: Input, jobs: Jobs): void;
   /** The input as Rego sees it and the log stores it, if that differs. */
   request?(input: Input): Record<string, unknown>;
   /** Throws an `Error` that the caller can act on. */

@@ -46,7 +46,11 @@ export function bubblewrapArguments(spec: SandboxSpec, scratch: Scratch, cgroups
     ...layout(spec, scratch),
     ...(cgroups?.folders ?? []).map(({ path, inside }) => ["--ro-bind", path, inside]),
     ["--ro-bind", scratch.shared, INSIDE],
-    ["--ro-bind", process.execPath, `${INSIDE}/node`, "--ro-bind", scratch.runner, `${INSIDE}/runner.cjs`],
+    ...Object.entries({ ...scratch.programs, node: process.execPath }).map(([name, path]) => [
+      "--ro-bind",
+      path,
+      `${INSIDE}/${name}`,
+    ]),
     // What is mounted under the pins must be in the sandbox's namespace, and out of its sight.
     ["--ro-bind", pinsFolder(scratch), PINS_INSIDE, "--tmpfs", PINS_INSIDE, "--remount-ro", PINS_INSIDE],
     ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/"],

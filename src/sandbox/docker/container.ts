@@ -28,7 +28,7 @@ function mountsOf(spec: SandboxSpec, scratch: Scratch, covers: readonly Cover[])
     ...covers.map(({ path, kind, source = path }) => bind(source, path, kind === "pin" || kind === "writable")),
     ...readdirSync(scratch.etc).map((name) => bind(join(scratch.etc, name), `/etc/${name}`, false)),
     bind(scratch.shared, INSIDE, false),
-    bind(scratch.runner, `${INSIDE}/runner.cjs`, false),
+    ...Object.entries(scratch.programs).map(([name, path]) => bind(path, `${INSIDE}/${name}`, false)),
   ];
   return [...new Map(mounts.map((mount) => [mount.Target, mount])).values()];
 }

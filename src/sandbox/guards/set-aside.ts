@@ -40,7 +40,7 @@ export async function setAside(spec: SandboxSpec, path: string): Promise<string>
   // A process in the sandbox may swap a folder for a link, so the move starts from a checked descriptor.
   const fd = openSync(dirname(path), constants.O_RDONLY | constants.O_DIRECTORY);
   try {
-    const cwd = `/proc/${process.pid}/fd/${fd}`;
+    const cwd = `/proc/self/fd/${fd}`;
     if (readlinkSync(cwd) !== dirname(path)) throw new Error(`cannot set ${path} aside: its folder was moved`);
     await promisify(execFile)("mv", ["--", basename(path), target], { cwd, env: hostEnvironment(spec) });
     return target;

@@ -36,3 +36,13 @@ export async function startRelay(forwarded: readonly number[]): Promise<void> {
     ...forwarded.map((port) => listen(port, (client) => forward(client, port))),
   ]);
 }
+
+/** Joins a client of a published port, which waits on the host under this token, to the server inside. */
+export async function callBack(port: number, token: string): Promise<void> {
+  // A server that listens on "localhost" may have either address.
+  const server = dial({ host: "localhost", port, autoSelectFamily: true });
+  await once(server, "connect");
+  const host = dial({ path: `${INSIDE}/publish.sock` });
+  host.write(token);
+  void splice(host, server);
+}

@@ -4,7 +4,7 @@ import { type Call, startCall } from "./call.js";
 import { readFile, writeFile } from "./files.js";
 import { watchLimits } from "./limits.js";
 import { hasStrays } from "./processes.js";
-import { startRelay } from "./relay.js";
+import { callBack, startRelay } from "./relay.js";
 import { type Shell, startShell } from "./shell.js";
 
 export type Reporter = (message: Report, body?: Buffer) => void;
@@ -68,6 +68,9 @@ export async function startRunner(settings: RunnerSettings): Promise<Runner> {
     } else if (message.type === "write") {
       writeFile(message.path, body, message.version);
       report({ type: "done" });
+    } else if (message.type === "call-back") {
+      const joined = callBack(message.port, message.token).then(() => report({ type: "done" }));
+      joined.catch((error) => reportError(report, error));
     } else {
       const handle = (call: Call): void => call.handle(message, body);
       calls.get(id)?.then(handle, () => {});

@@ -1,13 +1,12 @@
 // Real programs, configured by `proxyEnvironment` alone.
-import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { describe, expect, test } from "vitest";
 import { systemRoots } from "../../../src/sandbox/egress/proxy.js";
 import { tempFolder, writeFiles } from "../../support/folders.js";
+import { gitBackend } from "../../support/git-server.js";
 import { ALLOW, authority, bound, deny, PLACEHOLDER, publicCa, SECRET, startProxy, webServer } from "./support.js";
 
 const blockOne = ({ host }) => (host === "blocked.test" ? deny("blocked.test is not on the list") : ALLOW);
@@ -131,31 +130,3 @@ test("the system's roots hold certificates and nothing else", async () => {
   const env = { SSL_CERT_FILE: join(folder, "system.pem"), NODE_EXTRA_CA_CERTS: join(folder, "extra.pem") };
   expect(await systemRoots(env)).toBe(publicCa.certificate + authority.certificate);
 });
-
-/** git's own CGI program, behind a Basic login. */
-function gitBackend(root, password) {
-  return async (request, response) => {
-    if (request.headers.authorization !== `Basic ${btoa(`git:${password}`)}`) {
-      return response.writeHead(401, { "WWW-Authenticate": "Basic" }).end();
-    }
-    const [PATH_INFO, QUERY_STRING = ""] = request.url.split("?");
-    const cgi = {
-      PATH_INFO,
-      QUERY_STRING,
-      REQUEST_METHOD: request.method,
-      CONTENT_TYPE: request.headers["content-type"],
-    };
-    const env = { ...process.env, ...cgi, GIT_PROJECT_ROOT: root, GIT_HTTP_EXPORT_ALL: "1", REMOTE_USER: "git" };
-    const child = spawn("git", ["http-backend"], { env });
-    request.pipe(child.stdin.on("error", () => {}));
-    const output = await buffer(child.stdout);
-    const end = output.indexOf("\r\n\r\n");
-    const headers = output.toString("latin1", 0, end).split("\r\n");
-    response
-      .writeHead(
-        200,
-        headers.flatMap((line) => line.split(": ")),
-      )
-      .end(output.subarray(end + 4));
-  };
-}

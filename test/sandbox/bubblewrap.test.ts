@@ -1,0 +1,36 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { createGateway } from "../../src/index.js";
+import { sessionsOf } from "../support/sessions.js";
+import { sandboxContract } from "./contract/suite.js";
+
+const open = sessionsOf(createGateway);
+
+sandboxContract(open, { liveMasks: true });
+
+test("a thousand denied files are all masked", async () => {
+  const files = Object.fromEntries(Array.from({ length: 1000 }, (_, i) => [`d${i % 100}/k ${i}.pem`, "hunter2\n"]));
+  const { script } = await open({ files });
+  expect((await script("cat */*.pem | sort | uniq -c")).output).toMatch(/^ *1000 # Hidden.*\n$/);
+});
+
+test("a file can be renamed into a folder that holds a denied one", async () => {
+  const { bash, read } = await open({ files: { a: "moved", "sub/.env": "" } });
+  await bash(`node -e 'require("fs").renameSync("a", "sub/a")'`);
+  expect(read("sub/a")).toBe("moved");
+});
+
+test("a program that a call plants on the host's PATH is never run by the gateway", async () => {
+  const { workspace, gateway } = await open();
+  const { PATH } = process.env;
+  mkdirSync(join(workspace, "bin"));
+  process.env.PATH = `${workspace}/bin:${PATH}`;
+  const session = await gateway.openSession({ workspace }).finally(() => Object.assign(process.env, { PATH }));
+  const run = (command) => session.call({ tool: "Bash", input: { command } });
+  await run(
+    `for name in git nsenter mount mv; do printf '#!/bin/sh\\n: > %s/ran\\n' "$PWD" > bin/$name; chmod +x bin/$name; done`,
+  );
+  await run(`node -e 'for (const name of ["a.pem", ".envrc"]) require("fs").writeFileSync(name, "")'`);
+  expect((await run("ls -A")).output).toBe("a.pem\nbin\n");
+});
