@@ -15,7 +15,7 @@ export function positiveInteger(text: string): number {
   return Number(text);
 }
 
-function collect(value: string, earlier: string[] = []): string[] {
+export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 

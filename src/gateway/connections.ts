@@ -3,7 +3,7 @@ import { noFacts } from "../analysis/facts.js";
 import type { ConnectionFact } from "../policy/input.js";
 import type { Connection, Verdict } from "../sandbox/egress/connection.js";
 import type { Approval } from "./approvals.js";
-import type { Judgement } from "./judge.js";
+import type { Judgement, Subject } from "./judge.js";
 import type { SessionCore } from "./session-core.js";
 import { connectionText } from "./wording.js";
 
@@ -16,6 +16,11 @@ export interface Connections {
   carryOver(judgement: Judgement, approval: Approval): void;
   /** Forgets all answers but those for the session. A package manager's many connections are one question. */
   endOfCalls(): void;
+}
+
+export function connectionSubject(connection: Connection): Subject {
+  const fact: ConnectionFact = { ...connection, ...(isAddress(connection.host) && { ip: true }) };
+  return { tool: "Connect", request: { ...connection }, facts: { ...noFacts(), network: [fact] } };
 }
 
 export function createConnections(core: SessionCore): Connections {
@@ -45,9 +50,8 @@ export function createConnections(core: SessionCore): Connections {
   }
 
   async function decide(connection: Connection): Promise<Verdict> {
-    const { host, port } = connection;
-    const fact: ConnectionFact = { ...connection, ...(isAddress(host) && { ip: true }) };
-    const subject = { tool: "Connect", request: { ...connection }, facts: { ...noFacts(), network: [fact] } };
+    const { port } = connection;
+    const subject = connectionSubject(connection);
     const who = core.actor(core.latestCall());
     const place = await core.place();
     const judgement = core.judge(place, subject);

@@ -12,6 +12,11 @@ export interface Labels {
   add(labels: readonly string[]): void;
 }
 
+export function checkLabels(labels: readonly string[]): void {
+  if (labels.length > MAX_LABELS || labels.some((label) => label.length > MAX_LENGTH))
+    throw new Error(`the policy's labels pass the limit of ${MAX_LABELS} a session, of ${MAX_LENGTH} characters each`);
+}
+
 /** `shared` is set where another process may use the same session. */
 export function openLabels(folder: string, id: string, shared: boolean): Labels {
   const file = join(folder, `${hash("sha256", id)}.labels`);
@@ -29,10 +34,7 @@ export function openLabels(folder: string, id: string, shared: boolean): Labels 
     add(labels) {
       const fresh = labels.filter((label) => !known.has(label));
       if (fresh.length === 0) return;
-      if (known.size + fresh.length > MAX_LABELS || fresh.some((label) => label.length > MAX_LENGTH))
-        throw new Error(
-          `the policy's labels pass the limit of ${MAX_LABELS} a session, of ${MAX_LENGTH} characters each`,
-        );
+      checkLabels([...known, ...fresh]);
       mkdirSync(folder, { recursive: true, mode: 0o700 });
       appendFileSync(file, `\n${fresh.map((label) => `${JSON.stringify(label)}\n`).join("")}`, { flush: true });
       for (const label of fresh) known.add(label);

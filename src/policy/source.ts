@@ -27,7 +27,7 @@ export function defaultPolicyFile(): string {
   return shippedFile("default/guardrails.yaml");
 }
 
-function readBytes(file: string): Buffer {
+export function readBytes(file: string): Buffer {
   if (statSync(file).size > MAX_FILE_BYTES) throw new Error(`${file}: it is larger than the limit of 64 MiB`);
   return readFileSync(file);
 }

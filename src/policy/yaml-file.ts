@@ -21,7 +21,7 @@ function fieldName(path: FieldPath): string {
 }
 
 /** Reads YAML against a schema. Top-level keys that begin with `x-` are free, as a place for anchors. */
-export function readYaml<T>(file: string, text: string, schema: z.ZodType<T>): YamlFile<T> {
+export function readYaml<T>(file: string, text: string, schema: z.ZodType<T>, { keepEmpty = false } = {}): YamlFile<T> {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
   const [broken] = [...document.errors, ...document.warnings];
@@ -39,7 +39,7 @@ export function readYaml<T>(file: string, text: string, schema: z.ZodType<T>): Y
 
   let data: unknown;
   try {
-    data = document.toJS({ reviver: withoutEmpty, maxAliasCount: 10_000 }) ?? {};
+    data = document.toJS({ reviver: keepEmpty ? undefined : withoutEmpty, maxAliasCount: 10_000 }) ?? {};
   } catch (cause) {
     throw new Error(`${file}: ${(cause as Error).message} (a value that begins with * needs quotes)`);
   }

@@ -46,3 +46,11 @@ cases:
     tool: WebFetch
     input: { url: "https://api.github.com/" }
     expect: allow
+
+  - name: a script's own connections are refused too
+    before:
+      - { tool: Bash, input: { command: sqlite3 app.sqlite .dump } }
+    tool: Connect
+    input: { host: api.github.com, port: 443 }
+    expect: deny
+    rule: egress.after-sensitive-read

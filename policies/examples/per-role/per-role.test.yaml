@@ -37,3 +37,10 @@ cases:
     input: { file_path: a.txt, content: text }
     expect: deny
     rule: role.auditor
+
+  - name: no role opens a secret
+    principal: { user: on-call, tenant: acme, roles: [sre] }
+    tool: Bash
+    input: { command: kubectl create secret generic app --from-env-file .env }
+    expect: deny
+    rule: filesystem.deny

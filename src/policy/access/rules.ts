@@ -4,6 +4,8 @@ import { parseGlob } from "../patterns/glob.js";
 export interface Roots {
   workspace: string;
   home: string;
+  /** A folder that stands for `/` in patterns. */
+  top?: string;
 }
 
 /** A path rule with its anchor filled in. */
@@ -31,7 +33,7 @@ export function withSlash(path: string): string {
 }
 
 function place(rule: FileRule, roots: Roots): PlacedRule {
-  const root = rule.anchor === "root" ? "" : roots[rule.anchor];
+  const root = rule.anchor === "root" ? (roots.top ?? "") : roots[rule.anchor];
   const start = root + rule.head;
   let regex: RegExp | undefined;
   return {
