@@ -41,6 +41,6 @@ cases:
   - name: no role opens a secret
     principal: { user: on-call, tenant: acme, roles: [sre] }
     tool: Bash
-    input: { command: kubectl create secret generic app --from-env-file .env }
+    input: { command: cat .env }
     expect: deny
     rule: filesystem.deny

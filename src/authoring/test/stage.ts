@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { FileView } from "../../analysis/file-view.js";
 import { expandHome, isWithin } from "../../analysis/paths.js";
@@ -28,7 +28,6 @@ function lay(top: string, { files, symlinks }: Layout): void {
     }
   }
   const folder = (path: string): unknown => mkdirSync(path, { recursive: true });
-  folder(workspace);
   each({ ...files, ...symlinks }, (path) => folder(dirname(path)));
   each(files, (path, text) => (path.endsWith("/") ? folder(path) : writeFileSync(path, text ?? "", { flag: "wx" })));
   each(symlinks, (path, given) => {
@@ -66,20 +65,15 @@ function seenFromInside(real: Place, top: string, system: string[]): Place {
   return { ...ROOTS, policy: real.policy, sandboxed: real.sandboxed, access, view };
 }
 
-/** Gives each layout a place of its own in `folder`, the real path of an empty folder. */
-export function createStage(policy: Policy, folder: string): (layout: Layout) => Place {
+/** Sets layouts up in `top`, the real path of an empty folder. A place lasts until the next one is made. */
+export function createStage(policy: Policy, top: string): (layout: Layout) => Place {
+  const roots = { top, home: top + ROOTS.home, workspace: top + ROOTS.workspace };
+  const data = dataPaths(join(roots.home, ".gvagent"));
   const system = systemBase("", ROOTS.home, []).paths;
-  const places = new Map<string, Place>();
+  mkdirSync(roots.workspace, { recursive: true });
   return (layout) => {
-    const key = JSON.stringify(layout);
-    const known = places.get(key);
-    if (known) return known;
-    const top = join(folder, String(places.size));
+    for (const name of readdirSync(roots.workspace)) rmSync(join(roots.workspace, name), { recursive: true });
     lay(top, layout);
-    const roots = { top, home: top + ROOTS.home, workspace: top + ROOTS.workspace };
-    const real = placeOf(policy, roots, dataPaths(join(roots.home, ".gvagent")), layout.sandboxed);
-    const place = seenFromInside(real, top, system);
-    places.set(key, place);
-    return place;
+    return seenFromInside(placeOf(policy, roots, data, layout.sandboxed), top, system);
   };
 }

@@ -21,6 +21,16 @@ export interface TestOptions {
   strict?: boolean;
 }
 
+/** Scenarios change no file, so those with the same layout can share it. Each keeps its index. */
+function byLayout(scenarios: readonly Scenario[]): Iterable<Map<number, Scenario>> {
+  const groups = new Map<string, Map<number, Scenario>>();
+  for (const [index, scenario] of scenarios.entries()) {
+    const key = JSON.stringify(scenario.layout);
+    groups.set(key, (groups.get(key) ?? new Map()).set(index, scenario));
+  }
+  return groups.values();
+}
+
 function playAll(scenarios: readonly Scenario[], policy: Policy): Played[] {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "gvagent-test-")));
   // Secrets are known by their formats alone, since the host's own differ from one machine to the next.
@@ -33,7 +43,15 @@ function playAll(scenarios: readonly Scenario[], policy: Policy): Played[] {
     }
   }
   try {
-    return scenarios.map((scenario) => play(scenario, placeFor(scenario), redactor));
+    const played: Played[] = [];
+    for (const group of byLayout(scenarios)) {
+      let place: Place | undefined;
+      for (const [index, scenario] of group) {
+        place ??= placeFor(scenario);
+        played[index] = play(scenario, place, redactor);
+      }
+    }
+    return played;
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

@@ -1,5 +1,5 @@
 // Other programs change the disk while it is read, so a path that is gone or closed to this user is no error.
-import { type Dirent, lstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
+import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
 
 const OUT_OF_REACH = new Set(["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG", "EINVAL"]);
 
@@ -21,5 +21,6 @@ export function entriesOf(folder: string): Dirent[] | undefined {
 }
 
 export function realPathOf(path: string): string | undefined {
-  return ifReachable(() => realpathSync.native(path));
+  // Most paths that patterns name do not exist, and a throw costs more than a look.
+  return existsSync(path) ? ifReachable(() => realpathSync.native(path)) : undefined;
 }
