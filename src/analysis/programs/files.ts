@@ -46,7 +46,7 @@ export const TOUCHES: Record<FileRole, readonly Touch[]> = {
 };
 
 export function resolveFile(field: Field, cwd: string | undefined, { view }: Analysis): string | undefined {
-  const base = field.text.startsWith("/") ? "/" : cwd;
+  const base = cwd ?? (field.text.startsWith("/") ? "/" : undefined);
   return field.unknown || base === undefined ? undefined : canonicalPath(view, base, field.text);
 }
 
@@ -89,7 +89,7 @@ export function exists(field: Field, { cwd, analysis }: Toucher): boolean {
 export function touchFile(field: Field, touch: Touch, by: Toucher): string | undefined {
   const { collector, view, spend } = by.analysis;
   const origin = { command: by.command, span: field.span };
-  const base = field.text.startsWith("/") ? "/" : by.cwd;
+  const base = by.cwd ?? (field.text.startsWith("/") ? "/" : undefined);
   if (field.content || field.text === "") return undefined;
   if (field.unknown || base === undefined) {
     const reason = field.unknown

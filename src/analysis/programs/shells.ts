@@ -59,6 +59,9 @@ export const shell: Quirk = {
     const operands = operandsOf(parsed).map((use) => use.field);
     if (operands[0]?.text === "-" && operands.length > 1) operands.shift();
     const [first, ...rest] = operands;
+    const { args = [] } = analysis.collector.facts.commands[command ?? 0] ?? {};
+    const leading = args.slice(0, args.length - operands.length);
+    const hasOpenOption = parsed.open?.kinds.includes("option") && leading.some((arg) => /^-.*[$`]/.test(arg));
     const scope = subshell(outer, { frame: undefined });
     const start = (args: readonly Field[]): State =>
       withOption(childState(state, args), "uncertain", options.has("O") || options.has("f"));
@@ -76,7 +79,8 @@ export const shell: Quirk = {
     }
     const span = analysis.collector.facts.commands[command ?? 0]?.span ?? [0, 0];
     if (!first || options.has("s")) return runStream(scope.stdin, { text: "", span }, start(operands), scope).output;
-    if (first.unknown && !first.content && first.unknown.prefix === "" && rest.length > 0) {
+    const mayBeOption = first.unknown && !first.content && first.unknown.prefix === "";
+    if (mayBeOption ? rest.length > 0 : hasOpenOption) {
       analysis.collector.unknown("program", first.text, "it could be -c", { command, span: first.span });
     }
     return runScriptFile(first, start(rest), scope)?.output;

@@ -13,6 +13,7 @@ const CA_VARIABLES = [
   "GIT_SSL_CAINFO",
   "REQUESTS_CA_BUNDLE",
   "PIP_CERT",
+  "npm_config_cafile",
   "NODE_EXTRA_CA_CERTS",
   "CARGO_HTTP_CAINFO",
   "AWS_CA_BUNDLE",

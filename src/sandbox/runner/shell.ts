@@ -22,7 +22,7 @@ function script({ limits, cgroups }: RunnerSettings, tag: number): string {
   return [
     `{ ulimit -x ${tag}; ulimit -c 0; ulimit -f ${Math.ceil(limits.fileBytes / 1024)}; ${cgroups ? ":" : soloLimits}`,
     "echo 1000 >/proc/self/oom_score_adj; }",
-    "exec 4< <(:) 5< <(:) 6< <(:); wait; echo >&3",
+    "exec 4< <(:) 5< <(:) 6< <(:); wait; exec 5>/dev/fd/5 6>/dev/fd/6; echo >&3",
     "IFS= read -r -d '' -u 3 || exit",
     // The first record sets up the call, and gives the length of the command.
     'eval "$REPLY"; unset REPLY OLDPWD; exec 4<&- 5<&- 6<&-; SECONDS=0',
@@ -64,7 +64,7 @@ export function giveCommand(
   const setup = [
     `cd -P '${call.cwd.replaceAll("'", "'\\''")}' || { echo ${NO_FOLDER} >&3; exit; }`,
     `LC_ALL=C read -r -N ${Buffer.byteLength(call.command)} -u 3 BASH_EXECUTION_STRING || exit`,
-    `exec ${call.stdin ? "<&4" : ""} >/dev/fd/5 2>${call.merge ? "&1" : "/dev/fd/6"}`,
+    `exec ${call.stdin ? "<&4" : ""} >&5 2>&${call.merge ? 5 : 6}`,
   ];
   shell.control.write(`${setup.join("\n")}\0${call.command}`);
 }

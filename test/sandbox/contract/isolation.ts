@@ -107,9 +107,9 @@ export function isolation(open) {
       onTestFinished(() => delete process.env.HOST_ONLY);
       const { script } = await open();
       const { output } = await script(
-        "env; cat /proc/*/environ /proc/*/cmdline /proc/self/status; test -w /proc/sys/kernel/core_pattern && echo KERNEL",
+        "env; cat /proc/*/environ /proc/*/cmdline /proc/self/status; test -w /proc/sys/kernel/core_pattern && echo KERNEL-$?",
       );
-      expect(output).not.toMatch(/from-the-host|vitest|KERNEL/);
+      expect(output).not.toMatch(/from-the-host|vitest|KERNEL-0/);
       expect(output).toMatch(/CapEff:\t0+\n(?:.*\n)*NoNewPrivs:\t1\n/);
     });
 

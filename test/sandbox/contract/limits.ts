@@ -19,7 +19,7 @@ export function limits(open) {
         isError: true,
         output: expect.stringContaining(`limits.${Object.keys(settings)[0]}`),
       });
-      expect(result.output).not.toContain("survived");
+      expect(result.output).not.toMatch(/^survived/m);
       await new Promise((resolve) => setTimeout(resolve, limit === "processes" ? 1200 : 0));
       expect((await bash("echo next")).output).toMatch(/^next\n/);
     });

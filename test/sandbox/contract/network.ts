@@ -111,7 +111,9 @@ export function network(open) {
       });
 
       expect((await bash("echo $SERVICE_LOGIN")).output).toMatch(/^gvagent-placeholder-/);
-      expect(await bash(`npm install --no-audit --registry https://a.test:${port}/ tiny`)).toMatchObject({
+      expect(
+        await bash(`npm install --no-audit --registry https://a.test:${port}/ tiny`, { timeout: 20000 }),
+      ).toMatchObject({
         isError: false,
       });
       expect(await bash(`git clone -q "https://git:$SERVICE_LOGIN@a.test:${port}/repo.git"`)).toMatchObject({
