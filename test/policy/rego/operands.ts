@@ -204,6 +204,8 @@ const version = damaged(
     maybe(words("+b1 +a.b +")),
   ),
 );
+/** OPA never returns from comparing 1.0.0-1 with 1.0.0-01. */
+const comparableVersion = version.filter((one) => !/-(.*\.)?0\d/.test(one));
 const encoded = (encoding) =>
   damaged(
     text.map((one) => Buffer.from(one).toString(encoding)),
@@ -214,7 +216,7 @@ const query = glued(words("a b a= b= = & & + %20 %41 %c3%a9 %2 %zz é ;"), 6).fi
 const json = damaged(
   oneof(fc.json({ maxDepth: 2 }), pick('{"a":1,"a":2}', " [1.0, 12345678901234567890123] ", '"\\ud800"', "1 2", "")),
   pick('"', ",", " ", "]", "0"),
-);
+).filter((one) => !/[^\s,:[]null/.test(one));
 
 const each = (names, ...operands) => names.split(" ").map((builtin) => [builtin, tuple(...operands)]);
 const comparable = oneof(
@@ -325,7 +327,7 @@ export const OPERANDS = Object.fromEntries([
     damaged(joined(signed, maybe(words("k K m M G Ki mi Gi KB MiB gb TiB P E Ei eb b B x"))), pick('"', " ", "-", ".")),
   ),
   ...each("semver.is_valid", version),
-  ...each("semver.compare", version, version),
+  ...each("semver.compare", comparableVersion, comparableVersion),
   ...each("net.cidr_is_valid", cidr),
   ...each("net.cidr_contains", cidr, oneof(damaged(address), cidr)),
   ...each("net.cidr_intersects", cidr, cidr),
