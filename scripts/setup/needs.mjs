@@ -52,11 +52,5 @@ export const NEEDS = {
     { program: "weed", conda: "seaweedfs" },
     ...DOCKER_ENGINE,
   ],
-  bench: [
-    { program: "hyperfine", apt: ["hyperfine"] },
-    { program: "socat", apt: ["socat"] },
-    CURL,
-    OPA,
-    ...DOCKER_ENGINE,
-  ],
+  bench: [{ program: "openssl", apt: ["openssl"] }, { program: "socat", apt: ["socat"] }, CURL, OPA, ...DOCKER_ENGINE],
 };
