@@ -4,6 +4,8 @@ import { createRequire } from "node:module";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
 
 const TIMEOUT_MS = 60_000;
+/** Collecting garbage is a good part of a short run. */
+const GO_SETTINGS = { GOGC: "400" };
 const HOW_TO_GET =
   "Install OPA 1.17 or later (https://www.openpolicyagent.org/docs#1-download-opa, or `brew install opa`), " +
   "and put it on PATH or name it in GVAGENT_OPA. Guardrails files and built bundles work without it.";
@@ -43,15 +45,20 @@ function locate(env: NodeJS.ProcessEnv): string {
   throw new Error(`compile Rego: the opa program was not found. ${HOW_TO_GET}`);
 }
 
-/** Finds `opa`, and gives a function that runs it in a folder with an empty environment. */
+/** Finds `opa`, and gives a function that runs it in a folder with none of this process's environment. */
 export function findOpa(env: NodeJS.ProcessEnv): Opa {
   const program = locate(env);
   return (cwd, args) =>
     new Promise((done, fail) => {
-      execFile(program, args, { cwd, env: {}, timeout: TIMEOUT_MS, maxBuffer: 2 ** 29 }, (error, stdout, stderr) => {
-        if (!error || typeof error.code === "number") return done({ failed: Boolean(error), stdout, stderr });
-        const cause = error.killed ? `it ran for more than ${TIMEOUT_MS / 1000} s` : error.message;
-        fail(new Error(`compile Rego: ${program} ${args[0]}: ${cause}`));
-      });
+      execFile(
+        program,
+        args,
+        { cwd, env: GO_SETTINGS, timeout: TIMEOUT_MS, maxBuffer: 2 ** 29 },
+        (error, stdout, stderr) => {
+          if (!error || typeof error.code === "number") return done({ failed: Boolean(error), stdout, stderr });
+          const cause = error.killed ? `it ran for more than ${TIMEOUT_MS / 1000} s` : error.message;
+          fail(new Error(`compile Rego: ${program} ${args[0]}: ${cause}`));
+        },
+      );
     });
 }
