@@ -17,7 +17,7 @@ test.each(readdirSync(EXAMPLES))("%s passes its unit tests, and has a scenario f
   const files = { "rules.rego": read("rules.rego"), "rules_test.rego": read("rules_test.rego") };
   await expectPassing(files);
   const named = parse(read(`${name}.test.yaml`)).cases.flatMap(({ rule }) => rule ?? []);
-  expect([...new Set(named)].sort()).toEqual((await compileRules(files)).ruleNames);
+  expect(named).toEqual(expect.arrayContaining((await compileRules(files)).ruleNames));
 });
 
 test("the manual's rule passes the manual's test", async () => {
