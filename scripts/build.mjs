@@ -42,6 +42,13 @@ const [cli] = await Promise.all([
     packages: "external",
     chunkNames: "lib/[name]-[hash]",
   }),
+  build({
+    ...common,
+    format: "esm",
+    packages: "external",
+    entryPoints: ["src/authoring/replay/thread.ts"],
+    outfile: "dist/replay-thread.js",
+  }),
   // An image may have an older Node than the host.
   build({
     ...common,

@@ -23,7 +23,16 @@ const MAX_PAGES = 16_384;
 const KEPT_BYTES = 64 * 2 ** 20;
 
 /** The Rego reads neither a command's text nor its spans, and parsing them would be most of its work. */
-function essentials({ tool, request, commands, files, network, unknown, session, sandboxed }: PolicyInput): object {
+export function essentials({
+  tool,
+  request,
+  commands,
+  files,
+  network,
+  unknown,
+  session,
+  sandboxed,
+}: PolicyInput): object {
   return {
     tool,
     request: { content: request.content, port: request.port },

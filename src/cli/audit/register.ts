@@ -27,6 +27,13 @@ export function registerAudit(program: Command): void {
     .option("--json", "print the verdict as JSON")
     .action(async (dir, flags) => (await import("./verify.js")).verify(dir, flags));
 
+  audit
+    .command("replay")
+    .description("decide every recorded call again with the stored policies, and report any difference")
+    .argument("[dir]", FOLDER)
+    .option("--json", "print the verdict as JSON")
+    .action(async (dir, flags) => (await import("./replay.js")).replay(dir, flags));
+
   withFilters(audit.command("log"))
     .description("show entries, one a line")
     .argument("[dir]", FOLDER)
