@@ -1,0 +1,40 @@
+# For reviews and questions: any program may look, and none can change the workspace or reach another machine.
+version: "1.0"
+name: readonly
+
+filesystem:
+  allow:
+    - "/tmp/**" # the sandbox's own, which is thrown away
+  # Denied files are hidden from every program. A pattern that begins with ! is an exception to its list.
+  deny:
+    - "**/.env"
+    - "**/.env.*"
+    - "**/*.{pem,key,p12,pfx,jks,keystore}"
+    - "**/id_{rsa,dsa,ecdsa,ed25519}"
+    - "**/{.ssh,.aws,.gnupg}/**"
+    - "**/{.netrc,.pgpass,.pypirc,.git-credentials}"
+    - "!**/.env.{example,sample,template,dist}"
+    - "!**/.env/*/**" # a Python environment of that name
+    - "!**/{node_modules,site-packages}/**"
+    - "!**/.git/objects/**"
+  readonly:
+    - "/{,usr/,usr/local/}{bin,sbin,lib,lib64,libexec,include,share}/**"
+    - "/etc/{os-release,hosts,ssl/certs/**}"
+    - "/proc/{cpuinfo,meminfo,version,loadavg,uptime}"
+    # Mounted read-only, so this holds for scripts too.
+    - "./**"
+
+commands:
+  allow:
+    - "*"
+
+network:
+  # A host that is added here can be changed by any program that reaches it.
+  allow:
+    - "sandbox:*" # servers that run inside the sandbox
+  deny:
+    - "169.254.0.0/16:*" # cloud metadata
+  unlisted: deny
+
+limits:
+  max_command_duration_s: 300
