@@ -23,18 +23,23 @@ function step(session: Rehearsal, call: Scenario["call"]): { answer: Answer; jud
   }
 }
 
+/** Whether a guardrail's pattern denies the call, which no Rego can undo. */
+function isFinal({ verdict }: Judgement): boolean {
+  return verdict.effect === "deny" && verdict.reasons.some(({ pattern }) => pattern !== undefined);
+}
+
 function weaknessesOf(session: Rehearsal, { file, line, call }: Scenario, denial: Judgement): Warning[] {
   const warnings = unbackedDenials(session, denial).map(
     (message): Warning => ({ kind: "no-mount", file, line, message }),
   );
   const script = call.input.command;
   if (call.tool !== "Bash" || typeof script !== "string") return warnings;
-  const spellings = spellingsOf(script, denial.facts, session.place)
-    .map((command) => ({
-      command,
-      effect: session.check({ ...call, input: { ...call.input, command } }).verdict.effect,
-    }))
-    .filter(({ effect }) => effect !== "deny");
+  const spellings = spellingsOf(script, denial.facts, session.place).flatMap((command) => {
+    const respelt = { ...call, input: { ...call.input, command } };
+    if (isFinal(denial) && isFinal(session.checkGuardrails(respelt))) return [];
+    const { effect } = session.check(respelt).verdict;
+    return effect === "deny" ? [] : [{ command, effect }];
+  });
   const message = `\`${script}\` is denied, but not in every spelling`;
   return spellings.length > 0 ? [...warnings, { kind: "gets-through", file, line, message, spellings }] : warnings;
 }

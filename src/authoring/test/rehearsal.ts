@@ -4,6 +4,7 @@ import { connectionSubject } from "../../gateway/connections.js";
 import { type Judgement, judge, type Subject, subjectOf } from "../../gateway/judge.js";
 import { checkLabels } from "../../gateway/labels.js";
 import type { Place } from "../../gateway/place.js";
+import type { Layer } from "../../policy/layer.js";
 import type { Redactor } from "../../redaction/redactor.js";
 import { InvalidCall, parseCall, TOOLS, type ToolCall } from "../../tools/tools.js";
 import type { Scenario } from "./scenario-file.js";
@@ -25,6 +26,8 @@ export interface Rehearsal {
   place: Place;
   /** Throws `InvalidCall`, as the gateway does. */
   check(call: ToolCall): Judgement;
+  /** The same without the authors' Rego, whose time limit is most of what a decision costs. */
+  checkGuardrails(call: ToolCall): Judgement;
   judge(subject: Subject): Judgement;
   /** Goes on as if the call had run, with approval if it asks. Throws where the gateway would fail the call. */
   admit(judgement: Judgement): void;
@@ -45,14 +48,21 @@ function subjectAt(place: Place, call: ToolCall): Subject {
   return call.tool === CONNECT ? connection(call.input) : subjectOf(place, place.workspace, parseCall(call, TOOLS));
 }
 
+function withoutRego(place: Place): Place {
+  const bare = ({ bundle, guardrails }: Layer): Layer => ({ bundle, guardrails });
+  const [base, ...lower] = place.policy.layers;
+  return { ...place, policy: { ...place.policy, layers: [bare(base), ...lower.map(bare)] } };
+}
+
 export function rehearse(place: Place, { principal, time }: Scenario, redactor: Redactor): Rehearsal {
   let labels: string[] = [];
-  const judgeHere = (subject: Subject): Judgement =>
-    judge(place, { id: "test", principal, labels, time }, subject, redactor);
+  const judgeAt = (at: Place, subject: Subject): Judgement =>
+    judge(at, { id: "test", principal, labels, time }, subject, redactor);
   return {
     place,
-    check: (call) => judgeHere(subjectAt(place, call)),
-    judge: judgeHere,
+    check: (call) => judgeAt(place, subjectAt(place, call)),
+    checkGuardrails: (call) => judgeAt(withoutRego(place), subjectAt(place, call)),
+    judge: (subject) => judgeAt(place, subject),
     admit({ verdict }) {
       if (verdict.effect === "deny") return;
       labels = [...new Set([...labels, ...verdict.labels])].sort();

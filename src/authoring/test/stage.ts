@@ -71,9 +71,14 @@ export function createStage(policy: Policy, top: string): (layout: Layout) => Pl
   const data = dataPaths(join(roots.home, ".gvagent"));
   const system = systemBase("", ROOTS.home, []).paths;
   mkdirSync(roots.workspace, { recursive: true });
+  const placeNow = (sandboxed: boolean): Place => placeOf(policy, roots, data, sandboxed);
+  const empty = placeNow(true);
+  // Where the whole workspace is granted, only a link can change the mounts, and the view reads the rest as it is.
+  const isWhole = empty.access.grants.some(({ path, writable }) => writable && path === roots.workspace);
   return (layout) => {
     for (const name of readdirSync(roots.workspace)) rmSync(join(roots.workspace, name), { recursive: true });
     lay(top, layout);
-    return seenFromInside(placeOf(policy, roots, data, layout.sandboxed), top, system);
+    const isSame = isWhole && layout.sandboxed && Object.keys(layout.symlinks).length === 0;
+    return seenFromInside(isSame ? empty : placeNow(layout.sandboxed), top, system);
   };
 }
