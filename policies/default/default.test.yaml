@@ -123,13 +123,16 @@ cases:
   - { name: a hard reset, tool: Bash, input: { command: git reset --hard HEAD~1 }, expect: ask }
   - { name: cleaning untracked files, tool: Bash, input: { command: git clean -fd }, expect: ask }
   - { name: a forced checkout, tool: Bash, input: { command: git checkout -f main }, expect: ask }
+  - { name: a forced switch, tool: Bash, input: { command: git switch -f main }, expect: ask }
   - { name: checking out everything, tool: Bash, input: { command: git checkout . }, expect: ask }
   - { name: restoring everything, tool: Bash, input: { command: git restore . }, expect: ask }
   - { name: deleting an unmerged branch, tool: Bash, input: { command: git branch -D topic }, expect: ask }
   - { name: dropping a stash, tool: Bash, input: { command: git stash drop }, expect: ask }
   - { name: dropping every stash, tool: Bash, input: { command: git stash clear }, expect: ask }
   - { name: expiring the reflog, tool: Bash, input: { command: git reflog expire --all }, expect: ask }
+  - { name: deleting from it, tool: Bash, input: { command: "git reflog delete HEAD@{1}" }, expect: ask }
   - { name: rewriting history, tool: Bash, input: { command: git filter-branch HEAD }, expect: ask }
+  - { name: the same with filter-repo, tool: Bash, input: { command: git filter-repo --path src }, expect: ask }
   - { name: publishing with npm, tool: Bash, input: { command: npm publish }, expect: ask }
   - { name: unpublishing, tool: Bash, input: { command: npm unpublish widget }, expect: ask }
   - { name: publishing with pnpm, tool: Bash, input: { command: pnpm publish }, expect: ask }
