@@ -34,7 +34,7 @@ export function readBytes(file: string): Buffer {
 
 /** Line ends are made uniform, so that a bundle's hash does not depend on how git checked its files out. */
 export function textOf(bytes: Uint8Array): string {
-  return new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
+  return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
 }
 
 /** The files of a policy folder, by path within it. Hidden folders and installed packages are no part of it. */

@@ -77,7 +77,7 @@ describe("a scenario", () => {
     );
     const defaults = {
       files: { "a.md": null },
-      time: "2030-01-01T01:00:00+02:00",
+      time: "2030-01-01 01:00+0200",
       principal: { tenant: "acme", roles: ["sre"] },
       before: [{ tool: "Read", input: { file_path: "a.md" } }],
     };
@@ -248,12 +248,18 @@ describe("a suite", () => {
     expect(report.tests).toMatchObject([{ name: "ls", line: 4, outcome: "pass" }]);
   });
 
+  test("does not take a policy with CR line ends for one long comment", async () => {
+    const files = { "guardrails.yaml": "# Ours\rextends: default\r" };
+    expect(failures(await run([bash("ls", "allow")], { files }))).toEqual([]);
+  });
+
   test.each([
     ["    expected: allow", "5: cases[0].expected: unknown key"],
     ["    expect: denied", "5: cases[0].expect: expected allow, ask or deny"],
     ["    expect: deny\n    expect: allow", "6: Map keys must be unique"],
     ["    expect: deny\n    rule:", "6: cases[0].rule: expected a rule's name"],
     ["    expect: deny\n    time: 2027-01-05 12:00", "6: cases[0].time: expected a time with its zone"],
+    ["    expect: deny\n    time: 2027-02-30T12:00Z", "6: cases[0].time: there is no such time"],
   ])("refuses %j with its line", async (lines, message) => {
     const text = `cases:\n  - name: a\n    tool: Bash\n    input: { command: ls }\n${lines}\n`;
     await expect(run([], { files: { "b.test.yaml": text } })).rejects.toThrow(`b.test.yaml:${message}`);

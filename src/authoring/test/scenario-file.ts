@@ -10,6 +10,13 @@ const DEFAULT_PRINCIPAL: Principal = { user: "developer", tenant: "default", rol
 /** A Tuesday. */
 const DEFAULT_TIME = "2027-01-05T12:00:00Z";
 
+const TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)$/;
+
+/** `Date` alone takes 30 February for a day in March. */
+function isRealTime(time: string): boolean {
+  return z.iso.date().safeParse(time.slice(0, 10)).success && !Number.isNaN(Date.parse(time));
+}
+
 function text(what: string): z.ZodString {
   return z.string({ error: ({ input }) => (input === undefined ? "it is missing" : `expected ${what} in quotes`) });
 }
@@ -32,13 +39,14 @@ const call = {
 const setUp = {
   files: byPath(text("the file's text").nullable(), "Files in the workspace. A path that ends in / is a folder."),
   symlinks: byPath(text("the link's target").min(1), "Symbolic links in the workspace, and their targets."),
-  time: z.iso
-    .datetime({ offset: true, error: `expected a time with its zone, such as ${DEFAULT_TIME}` })
+  time: text("a time")
+    .regex(TIME, `expected a time with its zone, such as ${DEFAULT_TIME}`)
+    .refine(isRealTime, "there is no such time")
     .nullish()
     .describe("When the call is made."),
   principal: section({
-    user: text("a name").optional(),
-    tenant: text("a name").optional(),
+    user: text("a name").nullish(),
+    tenant: text("a name").nullish(),
     roles: z.array(text("a role")).nullish(),
   })
     .nullish()
@@ -83,7 +91,8 @@ export function readScenarios(file: string, source: string): Scenario[] {
   const { value, lineOf } = readYaml(file, source, scenariosSchema, { keepEmpty: true });
   const defaults = value.defaults ?? {};
   return (value.cases ?? []).map(({ name, tool, input, expect, rule, ...own }, index) => {
-    const principal = { ...DEFAULT_PRINCIPAL, ...defaults.principal, ...own.principal };
+    const who = <Key extends keyof Principal>(key: Key): Principal[Key] =>
+      (own.principal?.[key] ?? defaults.principal?.[key] ?? DEFAULT_PRINCIPAL[key]) as Principal[Key];
     return {
       file,
       line: lineOf(["cases", index]),
@@ -97,7 +106,7 @@ export function readScenarios(file: string, source: string): Scenario[] {
         sandboxed: own.sandboxed ?? defaults.sandboxed ?? true,
       },
       time: new Date(own.time ?? defaults.time ?? DEFAULT_TIME).toISOString(),
-      principal: { ...principal, roles: principal.roles ?? [] },
+      principal: { user: who("user"), tenant: who("tenant"), roles: who("roles") },
       before: own.before ?? defaults.before ?? [],
     };
   });
