@@ -1,15 +1,14 @@
 // `gvagent policy test` on 1,000 scenarios, as a whole process, beside one `opa build` of the same Rego.
-import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { stringify } from "yaml";
-import { toolsPath } from "../scripts/setup/programs.mjs";
+import { runProgram, stdoutOf } from "./support/processes.mjs";
+import { inProject, tempFolder } from "./support/project.mjs";
+import { row } from "./support/rows.mjs";
+import { burst, sideBySide } from "./support/timing.mjs";
 
-const inProject = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 const SCENARIOS = 1000;
-const RUNS = 7;
+const TARGET = { text: "at most 2× its time, plus 1 s", isMet: (ours, theirs) => ours <= 2 * theirs + 1000 };
 
 const bash = (command, expect, rule) => ({ tool: "Bash", input: { command }, expect, rule });
 
@@ -27,27 +26,20 @@ const KINDS = [
   (n) => ({ tool: "Read", input: { file_path: `certs/${n}.key` }, expect: "deny", rule: "filesystem.deny" }),
 ];
 
-export default async function policyTest() {
-  const folder = mkdtempSync(join(tmpdir(), "gv-bench-"));
-  const timed = (program, args) => {
-    const began = performance.now();
-    execFileSync(program, args, { cwd: folder, env: { PATH: toolsPath(), HOME: folder } });
-    return performance.now() - began;
-  };
-  try {
-    for (const name of ["guardrails.yaml", "rules.rego"])
-      cpSync(inProject(`policies/examples/no-force-push/${name}`), join(folder, "policy", name));
-    const cases = Array.from({ length: SCENARIOS }, (_, n) => ({ name: `case ${n}`, ...KINDS[n % KINDS.length](n) }));
-    writeFileSync(join(folder, "policy/many.test.yaml"), stringify({ cases }));
-    const sources = ["policy/rules.rego", inProject("policies/lib/lib.rego")];
-    const runs = Array.from({ length: RUNS }, () => [
-      timed(process.execPath, [inProject("dist/cli/main.js"), "policy", "test", "policy"]),
-      timed("opa", ["build", "-t", "wasm", "-e", "gvagent/rules/deny", "-o", "bundle.tar.gz", ...sources]),
-    ]);
-    const [ours, theirs] = [0, 1].map((side) => runs.map((run) => run[side]).sort((a, b) => a - b)[RUNS >> 1]);
-    const [work, target] = ["`policy test`, 1,000 scenarios", "at most twice its time, plus 1 s"];
-    return [{ work, peer: "one `opa build`", ours, theirs, unit: "ms", target, met: ours <= 2 * theirs + 1000 }];
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+export default async function policyTest({ quick }) {
+  const example = (name) => readFileSync(inProject(`policies/examples/no-force-push/${name}`));
+  const cases = Array.from({ length: SCENARIOS }, (_, n) => ({ name: `case ${n}`, ...KINDS[n % KINDS.length](n) }));
+  const cwd = tempFolder({
+    "guardrails.yaml": example("guardrails.yaml"),
+    "rules.rego": example("rules.rego"),
+    "many.test.yaml": stringify({ cases }),
+  });
+  const measure = (argv, output) => () =>
+    burst({ run: () => runProgram(argv, { cwd }), check: (result) => assert.match(stdoutOf(result), output) });
+  const sources = ["rules.rego", inProject("policies/lib/lib.rego")];
+  const times = await sideBySide(quick ? 3 : 11, [
+    measure([process.execPath, inProject("dist/cli/main.js"), "policy", "test"], /^1000 passed, 0 failed/m),
+    measure(["opa", "build", "-t", "wasm", "-e", "gvagent/rules/deny", ...sources], /^$/),
+  ]);
+  return [row("gvagent policy test, 1,000 scenarios", "one opa build", times, "ms", TARGET)];
 }

@@ -2,11 +2,11 @@ import type { Judgement } from "../../gateway/judge.js";
 import type { Place } from "../../gateway/place.js";
 import type { Redactor } from "../../redaction/redactor.js";
 import { type Answer, answerTo, compare, errorIn } from "./expectation.js";
+import { openSpellings } from "./gets-through.js";
 import { unbackedDenials } from "./no-mount.js";
 import { type Rehearsal, rehearse } from "./rehearsal.js";
 import type { TestResult, Warning } from "./report.js";
 import type { Scenario } from "./scenario-file.js";
-import { spellingsOf } from "./spellings.js";
 
 export interface Played {
   result: TestResult;
@@ -23,24 +23,12 @@ function step(session: Rehearsal, call: Scenario["call"]): { answer: Answer; jud
   }
 }
 
-/** Whether a guardrail's pattern denies the call, which no Rego can undo. */
-function isFinal({ verdict }: Judgement): boolean {
-  return verdict.effect === "deny" && verdict.reasons.some(({ pattern }) => pattern !== undefined);
-}
-
 function weaknessesOf(session: Rehearsal, { file, line, call }: Scenario, denial: Judgement): Warning[] {
   const warnings = unbackedDenials(session, denial).map(
     (message): Warning => ({ kind: "no-mount", file, line, message }),
   );
-  const script = call.input.command;
-  if (call.tool !== "Bash" || typeof script !== "string") return warnings;
-  const spellings = spellingsOf(script, denial.facts, session.place).flatMap((command) => {
-    const respelt = { ...call, input: { ...call.input, command } };
-    if (isFinal(denial) && isFinal(session.checkGuardrails(respelt))) return [];
-    const { effect } = session.check(respelt).verdict;
-    return effect === "deny" ? [] : [{ command, effect }];
-  });
-  const message = `\`${script}\` is denied, but not in every spelling`;
+  const spellings = openSpellings(session, call, denial);
+  const message = `\`${call.input.command}\` is denied, but not in every spelling`;
   return spellings.length > 0 ? [...warnings, { kind: "gets-through", file, line, message, spellings }] : warnings;
 }
 

@@ -10,6 +10,8 @@ import { fieldsOf, optionSpellings } from "./option-spellings.js";
 const MAX_COMMANDS = 4;
 const SOURCING = new Set(["source", "."]);
 
+const firstWord = (text: string): string => text.split(/\s/, 1)[0] ?? "";
+
 /** The arguments with each file named from the root. */
 function withAbsolutePaths({ program, args }: CommandFact, { files }: Facts, { workspace, policy }: Place): string[] {
   const fields = fieldsOf(args);
@@ -22,36 +24,56 @@ function withAbsolutePaths({ program, args }: CommandFact, { files }: Facts, { w
   });
 }
 
-/** Other texts for one command, which is written as `source`. */
-function commandSpellings(command: CommandFact, source: string, facts: Facts, place: Place): string[] {
+/** Texts that do what another does. */
+export interface Spellings {
+  /** Each changes how the program is started. */
+  disguises: string[];
+  /** All of those changes at once. */
+  together: string;
+  /** Each changes how the arguments are written. */
+  rewordings: string[];
+}
+
+function rewordings(command: CommandFact, facts: Facts, place: Place): string[] {
   const { program, args } = command;
-  const wrapped = [`env ${source}`, `timeout 60 ${source}`];
-  if (source.split(/\s/, 1)[0] !== program) return wrapped;
-  const rest = source.slice(program.length);
-  const renamed = [`/usr/bin/${program}${rest}`, `"${program}"${rest}`];
-  // The facts hold neither what an expansion will give nor a redirection among the arguments.
-  if (/[$`<>]/.test(source) || command.open) return [...wrapped, ...renamed];
   const absolute = withAbsolutePaths(command, facts, place);
   const others = optionSpellings(program, args, place.policy.programs);
   if (absolute.some((arg, index) => arg !== args[index])) others.push(absolute);
   const words = (each: string[]): string[] => each.map((arg) => (/^[\w@%+=:,./-]+$/.test(arg) ? arg : quote([arg])));
-  return [...wrapped, ...renamed, ...others.map((each) => [program, ...words(each)].join(" "))];
+  return others.map((each) => [program, ...words(each)].join(" "));
 }
 
-/** Shell texts that do what `script` does. `facts` are its own. */
-export function spellingsOf(script: string, facts: Facts, place: Place): string[] {
-  // A wrapped command is respelt through its wrapper, and a built-in can be given to no program.
+/** Other texts for one command, which is written as `source`. */
+function commandSpellings(command: CommandFact, source: string, facts: Facts, place: Place): Spellings {
+  const { program } = command;
+  const wrapped = [`env ${source}`, `timeout 60 ${source}`];
+  if (firstWord(source) !== program)
+    return { disguises: wrapped, together: `timeout 60 env ${source}`, rewordings: [] };
+  const rest = source.slice(program.length);
+  // The facts hold neither what an expansion will give nor a redirection among the arguments.
+  const isPlain = !/[$`<>]/.test(source) && !command.open;
+  return {
+    disguises: [...wrapped, `/usr/bin/${program}${rest}`, `"${program}"${rest}`],
+    together: `timeout 60 env "/usr/bin/${program}"${rest}`,
+    rewordings: isPlain ? rewordings(command, facts, place) : [],
+  };
+}
+
+/** The spellings of a script, a set for each of its programs. `facts` are its own. */
+export function spellingsOf(script: string, facts: Facts, place: Place): Spellings[] {
+  // A wrapped command is respelt through its wrapper, and a built-in can be given to no program. The span of a command
+  // in an alias or in backquotes can be that of the text around it.
   const outermost = facts.commands.filter(
-    ({ parent, harmless, program }) => parent === undefined && !harmless && !SOURCING.has(program),
+    ({ parent, harmless, program, span }) =>
+      parent === undefined && !harmless && !SOURCING.has(program) && firstWord(script.slice(...span)).endsWith(program),
   );
-  const each = outermost.slice(0, MAX_COMMANDS).flatMap((command) => {
+  const sets = outermost.slice(0, MAX_COMMANDS).map((command) => {
     const [start, end] = command.span;
-    const source = script.slice(start, end);
-    // The span of a command in an alias or in backquotes can be that of the text around it.
-    if (!source.split(/\s/, 1)[0]?.endsWith(command.program)) return [];
-    return commandSpellings(command, source, facts, place).map(
-      (text) => script.slice(0, start) + text + script.slice(end),
-    );
+    const inScript = (text: string): string => script.slice(0, start) + text + script.slice(end);
+    const { disguises, together, rewordings } = commandSpellings(command, script.slice(start, end), facts, place);
+    return { disguises: disguises.map(inScript), together: inScript(together), rewordings: rewordings.map(inScript) };
   });
-  return [...new Set([`sh -c ${quote([script])}`, `true; ${script}`, ...each])].filter((text) => text !== script);
+  const [first = { disguises: [], together: script, rewordings: [] }, ...others] = sets;
+  const disguises = [`sh -c ${quote([script])}`, `true; ${script}`, ...first.disguises];
+  return [{ ...first, disguises, together: `true; sh -c ${quote([first.together])}` }, ...others];
 }
