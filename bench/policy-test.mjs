@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { stringify } from "yaml";
+import { findProgram } from "../scripts/setup/programs.mjs";
 import { runProgram, stdoutOf } from "./support/processes.mjs";
 import { inProject, tempFolder } from "./support/project.mjs";
 import { row } from "./support/rows.mjs";
@@ -39,7 +40,7 @@ export default async function policyTest({ quick }) {
   const sources = ["rules.rego", inProject("policies/lib/lib.rego")];
   const times = await sideBySide(quick ? 3 : 11, [
     measure([process.execPath, inProject("dist/cli/main.js"), "policy", "test"], /^1000 passed, 0 failed/m),
-    measure(["opa", "build", "-t", "wasm", "-e", "gvagent/rules/deny", ...sources], /^$/),
+    measure([findProgram("opa"), "build", "-t", "wasm", "-e", "gvagent/rules/deny", ...sources], /^$/),
   ]);
   return [row("gvagent policy test, 1,000 scenarios", "one opa build", times, "ms", TARGET)];
 }
