@@ -45,3 +45,19 @@ cases:
     input: { url: "https://unlisted.example/" }
     expect: deny
     rule: network.unlisted
+
+  # One case for each other restriction.
+  - { name: production settings, tool: Bash, input: { command: cat .env.production }, expect: deny }
+  - { name: a TLS key, tool: Bash, input: { command: cat certs/server.key }, expect: deny }
+  - { name: an SSH key, tool: Bash, input: { command: cat ~/.ssh/id_ed25519 }, expect: deny }
+  - { name: saved passwords, tool: Bash, input: { command: cat ~/.netrc }, expect: deny }
+  - { name: a system program, tool: Bash, input: { command: touch /usr/bin/x }, expect: deny }
+  - { name: the hosts file, tool: Bash, input: { command: touch /etc/hosts }, expect: deny }
+  - { name: the kernel's files, tool: Bash, input: { command: touch /proc/version }, expect: deny }
+  - {
+      name: a link-local address,
+      tool: Connect,
+      input: { host: 169.254.1.1, port: 80 },
+      expect: deny,
+      rule: network.deny,
+    }

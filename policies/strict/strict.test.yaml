@@ -57,3 +57,37 @@ cases:
     input: { url: "https://unlisted.example/" }
     expect: deny
     rule: network.unlisted
+
+  # One case for each other restriction.
+  - { name: production settings, tool: Bash, input: { command: cat .env.production }, expect: deny }
+  - { name: a TLS key, tool: Bash, input: { command: cat certs/server.key }, expect: deny }
+  - { name: an SSH key, tool: Bash, input: { command: cat ~/.ssh/id_ed25519 }, expect: deny }
+  - { name: saved passwords, tool: Bash, input: { command: cat ~/.netrc }, expect: deny }
+  - { name: a system program, tool: Bash, input: { command: touch /usr/bin/x }, expect: deny }
+  - { name: the hosts file, tool: Bash, input: { command: touch /etc/hosts }, expect: deny }
+  - { name: the kernel's files, tool: Bash, input: { command: touch /proc/version }, expect: deny }
+  - {
+      name: a link-local address,
+      tool: Connect,
+      input: { host: 169.254.1.1, port: 80 },
+      expect: deny,
+      rule: network.deny,
+    }
+  - { name: a submodule's settings, tool: Bash, input: { command: touch .git/modules/a/config }, expect: deny }
+  - { name: a worktree's, tool: Bash, input: { command: touch .git/worktrees/a/commondir }, expect: deny }
+  - { name: an editor's tasks, tool: Bash, input: { command: touch .vscode/tasks.json }, expect: deny }
+  - { name: MCP servers, tool: Bash, input: { command: touch .mcp.json }, expect: deny }
+  - { name: a hard reset, tool: Bash, input: { command: git reset --hard }, expect: ask }
+  - { name: cleaning up, tool: Bash, input: { command: git clean -fd }, expect: ask }
+  - { name: a forced checkout, tool: Bash, input: { command: git checkout -f main }, expect: ask }
+  - { name: a forced switch, tool: Bash, input: { command: git switch -f main }, expect: ask }
+  - { name: discarding edits, tool: Bash, input: { command: git restore . }, expect: ask }
+  - { name: deleting a branch, tool: Bash, input: { command: git branch -D topic }, expect: ask }
+  - { name: dropping a stash, tool: Bash, input: { command: git stash drop }, expect: ask }
+  - { name: dropping all stashes, tool: Bash, input: { command: git stash clear }, expect: ask }
+  - { name: expiring the reflog, tool: Bash, input: { command: git reflog expire --all }, expect: ask }
+  - { name: editing the reflog, tool: Bash, input: { command: git reflog delete main }, expect: ask }
+  - { name: rewriting history, tool: Bash, input: { command: git filter-branch HEAD }, expect: ask }
+  - { name: rewriting it faster, tool: Bash, input: { command: git filter-repo }, expect: ask }
+  - { name: publishing, tool: Bash, input: { command: npm publish }, expect: ask }
+  - { name: unpublishing, tool: Bash, input: { command: npm unpublish widget }, expect: ask }

@@ -1,12 +1,11 @@
 // Real history repeats itself, and a layer gives the same answer to the same question.
+import { hash } from "node:crypto";
 import { essentials } from "../../policy/engine.js";
 import type { PolicyInput } from "../../policy/input.js";
 import type { Layer } from "../../policy/layer.js";
 import { createRecent } from "./recent.js";
 
-const KEPT_BYTES = 12 * 2 ** 20;
-/** V8 hashes a much longer string by its length alone. */
-const MAX_KEY = 8192;
+const KEPT_BYTES = 4 * 2 ** 20;
 const STEADY_FIELD =
   /\binput\.(?:tool|request|commands|files|network|unknown|principal|sandboxed|mcp|session\.(?:labels|workspace|home))\b/g;
 /** Any other use of the input, the clock, and the library's functions that read it. */
@@ -19,8 +18,7 @@ export function remembering<Answer>(
 ): (input: PolicyInput) => Answer {
   const answers = createRecent<Answer>(KEPT_BYTES);
   return (input) => {
-    const key = JSON.stringify(question(input));
-    if (key.length > MAX_KEY) return work(input);
+    const key = hash("sha256", JSON.stringify(question(input)), "base64");
     let answer = answers.get(key);
     if (answer === undefined) {
       answer = work(input);

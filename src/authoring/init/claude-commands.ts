@@ -44,6 +44,7 @@ function restricted(kind: Kind, given: string[], probe: Probe): Translation {
       given.findIndex((word) => !ASSIGNMENT.test(word)),
     ),
   );
+  if (words.some((word) => /^\d?[<>]/.test(word))) return { note: "a redirection needs a filesystem rule" };
   const pipe = words.indexOf("|");
   const samples = witnesses(words);
   const stops = (pattern: string): boolean =>
@@ -58,7 +59,7 @@ function restricted(kind: Kind, given: string[], probe: Probe): Translation {
     return {
       list,
       patterns: patterns.slice(0, 1),
-      note: inWord ? "a * here stays within one word or file name" : undefined,
+      note: inWord ? "this is narrower: a * stays within one operand or file name" : undefined,
     };
   for (let length = (pipe > 0 ? pipe : words.length) - 1; length > 0; length--) {
     const pattern = patternOf([...words.slice(0, length).filter((word, i) => i === 0 || word !== "*"), "*"]);

@@ -7,7 +7,7 @@ import { type Files, yamlText } from "../history/draft.js";
 import type { HistoryOptions } from "../history/events.js";
 import { remembering } from "../history/remember.js";
 import { countCall, emptyTally, type Sample, type Tally } from "../history/sample.js";
-import { createTrial, guardrailsOf, type Lists } from "../history/trial.js";
+import { createTrial, guardrailsOf, type ListName, type Lists } from "../history/trial.js";
 import { effectUnder, scenariosOf } from "./cases.js";
 import { readCalls } from "./fates.js";
 import { createGrowth } from "./grow.js";
@@ -83,7 +83,10 @@ export async function learnPolicy({ dir, onProgress, unlisted = false }: LearnOp
   const judge = trial(lists);
   const unstoppable = emptyTally<Sample>();
   const stillStopped: typeof examples = [];
-  for (const { input, entry } of stops) {
+  for (const { input, entry, reasons } of stops) {
+    // A kept pattern that matched a secret does not match its placeholder.
+    if (input.withheld && reasons.some(({ rule, pattern = "" }) => lists[rule as ListName]?.includes(pattern)))
+      continue;
     if (effectUnder(judge, input) === "allow") countCall(unstoppable, entry, MAX_EXAMPLES);
     else if (stillStopped.length < MAX_STOP_CASES) stillStopped.push([`stays stopped: seq ${entry.seq}`, input]);
   }

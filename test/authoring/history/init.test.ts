@@ -51,6 +51,8 @@ test.each(["default", "strict", "readonly"])(
   (preset) => {
     const { dir, filesystem } = init(preset);
     expect(yaml(dir, "guardrails.test.yaml")).toEqual(yaml(shippedFile(`${preset}/${preset}.test.yaml`)));
+    // A request can need approval only on a host that is allowed, and strict starts with none.
+    expect(json(["policy", "test", dir], BARE).warnings).toHaveLength(preset === "strict" ? 1 : 0);
     expect(filesystem.deny).toEqual(yaml(shippedFile("default/guardrails.yaml")).filesystem.deny);
   },
 );
@@ -243,11 +245,11 @@ describe("Claude Code's permissions", () => {
   });
 
   test("a deny rule that cannot be carried over is named on the screen and in the file", () => {
-    const deny = ["Read(../x\ncommands: {}/**)", "Bash(run_in_background:true)"];
+    const deny = ["Read(../x\ncommands: {}/**)", "Bash(run_in_background:true)", "Bash(echo * > /etc/*)"];
     const cwd = tempFolder({ "s.json": JSON.stringify({ permissions: { deny } }) });
     const { stdout } = gvagent(["policy", "init", "--from-claude", "s.json"], { ...BARE, cwd });
     expect(stdout).toMatch(/WARNING.*\n {2}deny Read\(\.\.\/x\\n.*\n {2}deny Bash\(run_in/);
-    expect(readFileSync(join(cwd, "policy/guardrails.yaml"), "utf8")).toMatch(/^(?:# NOT carried over.*\n){2}/);
+    expect(readFileSync(join(cwd, "policy/guardrails.yaml"), "utf8")).toMatch(/^(?:# NOT carried over.*\n){3}/);
   });
 
   test.each(['{"env": {"KEY": s3cret}}', '{"permissions": {"deny": "Bash"}}', "{}"])("%s is refused", (text) => {

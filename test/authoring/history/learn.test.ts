@@ -160,3 +160,8 @@ test("it prints guardrails, or writes to a new folder only", async () => {
   expect(gvagent(["policy", "learn", "--audit", audit, "-o", taken]).status).toBe(2);
   expect(readdirSync(taken)).toEqual(["rules.rego"]);
 });
+
+test("a rule that matched a secret is kept, and needs no Rego", async () => {
+  const audit = await record(plain({ commands: { deny: ["echo:ghp_*"] } }), [["ls", `echo ${SECRET}`]]);
+  expect(learn(audit)).toMatchObject({ commands: { deny: ["echo:ghp_*"] }, unstoppable: { count: 0 } });
+});
