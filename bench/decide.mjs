@@ -130,7 +130,9 @@ function withManyRules(workspace, commands) {
 
 export default async function decide({ quick }) {
   const lines = readFileSync(inProject(CORPUS), "utf8").split("\n").filter(Boolean);
-  const commands = lines.filter((_, index) => !quick || index % 5 === 0);
+  // cc-safety-net looks up the paths that a line names, and some name /root.
+  const { homedir: realHome } = userInfo();
+  const commands = lines.filter((line, index) => !line.includes(realHome) && (!quick || index % 5 === 0));
   const [workspace, dataDir] = [makeWorkspace(), tempFolder()];
   const cases = await withSession({ workspace, dataDir }, async (session) => {
     // A call leaves the policy's bundle in the audit folder.
