@@ -35,6 +35,10 @@ async function dockerExecJob(host, image) {
 
 export default async function docker({ quick }) {
   const engine = await startEngine();
+  // A container outlives an engine that is not stopped in order.
+  let stopped;
+  const stop = () => (stopped ??= engine.stop());
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stop().finally(() => process.exit(2)));
   try {
     process.env.DOCKER_HOST = engine.host;
     const image = await engine.image("base");
@@ -47,6 +51,6 @@ export default async function docker({ quick }) {
       return [row(work, "docker exec through dockerode", times, "ms", faster(10))];
     });
   } finally {
-    await engine.stop();
+    await stop();
   }
 }
