@@ -9,6 +9,7 @@ import { createScratch } from "./scratch.js";
 import type { SandboxSpec } from "./spec.js";
 
 const START_MS = 60_000;
+const TOO_SLOW = "the sandbox did not start within a minute";
 
 export interface FileChunk {
   bytes: Buffer;
@@ -50,6 +51,17 @@ interface Live {
   applied?: Cover[];
   /** Set when it lacks a mount that it cannot be given. */
   outdated?: boolean;
+}
+
+/** An engine that never answers must not hold a call for ever. What it starts too late is ended. */
+function inTime(starting: Promise<Instance>): Promise<Instance> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => {
+      reject(new Error(TOO_SLOW));
+      starting.then((late) => late.kill(), reject);
+    }, START_MS);
+    starting.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
 }
 
 export function createSandbox(spec: SandboxSpec, backend: Backend, events: SandboxEvents): Sandbox {
@@ -100,12 +112,12 @@ export function createSandbox(spec: SandboxSpec, backend: Backend, events: Sandb
   async function start(): Promise<Live> {
     for (const { path } of spec.grants)
       if (realpathSync.native(path) !== path) throw new Error(`${path} has become a symbolic link`);
-    const instance = await backend(spec, scratch, () => keeping().covers());
+    const instance = await inTime(backend(spec, scratch, () => keeping().covers()));
     const link = createLink(instance);
     const { limits, egress } = spec;
     const environment = commandEnvironment(spec, instance.environment);
     const settings = { environment, limits, cgroups: instance.cgroups, forwarded: egress.forwarded };
-    const timer = setTimeout(() => link.fail("the sandbox did not start within a minute"), START_MS);
+    const timer = setTimeout(() => link.fail(TOO_SLOW), START_MS);
     live = { instance, link };
     // The runner's own failure says more than that of a mount into a sandbox that never came up.
     const steps = await Promise.allSettled([link.open({ type: "start", ...settings }, "done").last, applyCovers()]);

@@ -27,9 +27,9 @@ function split(pattern: string): { anchor: Anchor; segments: string[] } {
   if (/^\$\{?\w/.test(pattern)) throw new Error("variables are not expanded: write ./ for the workspace, ~/ for home");
   const segments = pattern.split("/").filter((name) => name !== "" && name !== ".");
   if (segments.includes("..")) throw new Error("`..` cannot be enforced: name the folder by its absolute path");
-  if (pattern.startsWith("~")) return { anchor: "home", segments: segments.slice(1) };
   // `**.pem` is a common way to write `**/*.pem`.
   const spread = segments.flatMap((name) => (/^\*\*[^*]/.test(name) ? ["**", name.slice(1)] : [name]));
+  if (pattern.startsWith("~")) return { anchor: "home", segments: spread.slice(1) };
   return { anchor: /^(?:\/|\*\*)/.test(pattern) ? "root" : "workspace", segments: spread };
 }
 

@@ -34,6 +34,16 @@ async function environmentOf(engine: Docker, image: string): Promise<Record<stri
   return { PATH: STANDARD_PATH.join(":"), ...Object.fromEntries(variables) };
 }
 
+/** The library's own `attach` sends its options as a body, which the engine passes on as the container's input. */
+function attach({ modem }: Docker, id: string): Promise<Duplex> {
+  const options = { stream: true, stdin: true, stdout: true, stderr: true };
+  const request = { path: `/containers/${id}/attach?`, method: "POST", options, file: Buffer.alloc(0) };
+  const upgrade = { hijack: true, openStdin: true, isStream: true, statusCodes: { 200: true } };
+  return new Promise((resolve, reject) => {
+    modem.dial({ ...request, ...upgrade }, (error, stream) => (error ? reject(error) : resolve(stream as Duplex)));
+  });
+}
+
 function keyOf({ kind, identity, path }: Cover): string {
   return `${kind} ${identity} ${path}`;
 }
@@ -59,9 +69,7 @@ export function docker({ image = DEFAULT_IMAGE, runtime }: DockerOptions): Backe
     const said = lastWordsOf(errors);
     let input: Duplex | undefined;
     try {
-      // Without `_body`, the library would send these options into the container's input.
-      const attach = { stream: true, hijack: true, stdin: true, stdout: true, stderr: true, _body: {} };
-      input = (await container.attach(attach)) as Duplex;
+      input = await attach(engine, container.id);
       engine.modem.demuxStream(input, output, errors);
       await container.start();
     } catch (error) {
