@@ -23,7 +23,7 @@ export function commandEnvironment(spec: SandboxSpec, base: Record<string, strin
     USER: USER_NAME,
     LOGNAME: USER_NAME,
     SHELL: "/bin/bash",
-    LANG: "C.UTF-8",
+    LC_CTYPE: "C.UTF-8",
     GIT_CONFIG_SYSTEM: `${INSIDE}/gitconfig`,
     ...UNATTENDED,
     ...spec.environment,

@@ -19,9 +19,9 @@ export function reportError(report: Reporter, error: unknown): void {
   report({ type: "error", message, code });
 }
 
-function isAlive({ child, pipes }: Shell): boolean {
+function isAlive({ child, input }: Shell): boolean {
   if (child.exitCode === null && child.signalCode === null) return true;
-  for (const fd of pipes) closeSync(fd);
+  closeSync(input);
   return false;
 }
 
@@ -52,7 +52,8 @@ export async function startRunner(settings: RunnerSettings): Promise<Runner> {
     } finally {
       calls.delete(id);
       clearTimeout(timer);
-      keepSpare();
+      // The gateway has the result to record first, often on this very processor.
+      setTimeout(keepSpare, 1);
     }
   }
 

@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { constants, openSync } from "node:fs";
 import type { Duplex } from "node:stream";
 import type { RunnerSettings } from "../frames.js";
+import { type Outlet, openOutlet } from "./outlet.js";
 
 /** A bash that has started and waits for its one command. */
 export interface Shell {
@@ -9,8 +10,9 @@ export interface Shell {
   /** An rlimit that nothing enforces, and that every descendant inherits. */
   tag: number;
   control: Duplex;
-  /** The runner's ends of the shell's stdin, stdout and stderr. */
-  pipes: readonly [number, number, number];
+  /** The descriptor that writes to the shell's stdin. */
+  input: number;
+  outputs: readonly [Outlet, Outlet];
 }
 
 /**
@@ -26,6 +28,7 @@ function script({ limits, cgroups }: RunnerSettings, tag: number): string {
     "IFS= read -r -d '' -u 3 || exit",
     // The first record sets up the call, and gives the length of the command.
     'eval "$REPLY"; unset REPLY OLDPWD; exec 4<&- 5<&- 6<&-; SECONDS=0',
+    '[[ $1 ]] && { hash "$1" 2>&-; [[ ${BASH_CMDS[$1]} ]]; } && eval "exec $BASH_EXECUTION_STRING 3>&-"; set --',
     'eval "$BASH_EXECUTION_STRING" 3>&-',
     '{ \\builtin set +eux -- "$?"; \\builtin trap - DEBUG ERR; \\builtin pwd -P >&3; \\builtin exit "$1"; } 2>&-',
   ].join("; ");
@@ -45,8 +48,8 @@ export function startShell(settings: RunnerSettings, tag: number): Promise<Shell
       const open = (fd: number, mode: number): number =>
         openSync(`/proc/${child.pid}/fd/${fd}`, mode | constants.O_NONBLOCK);
       try {
-        const pipes = [open(4, constants.O_WRONLY), open(5, constants.O_RDONLY), open(6, constants.O_RDONLY)] as const;
-        resolve({ child, tag, control, pipes });
+        const outputs = [openOutlet(open(5, constants.O_RDONLY)), openOutlet(open(6, constants.O_RDONLY))] as const;
+        resolve({ child, tag, control, input: open(4, constants.O_WRONLY), outputs });
       } catch (error) {
         reject(error);
       }
@@ -57,6 +60,9 @@ export function startShell(settings: RunnerSettings, tag: number): Promise<Shell
 /** What the shell writes to its control socket if the call's folder is gone. */
 export const NO_FOLDER = "-";
 
+/** One program with plain words. The shell becomes that program, as `bash -c` does, which saves a process. */
+const PLAIN_COMMAND = /^(?!time\b|coproc\b)([A-Za-z][\w.+-]*)(?: [\w./=:,@%+*-]{1,256}){0,64}$/;
+
 export function giveCommand(
   shell: Shell,
   call: { command: string; cwd: string; stdin: boolean; merge: boolean },
@@ -65,6 +71,7 @@ export function giveCommand(
     `cd -P '${call.cwd.replaceAll("'", "'\\''")}' || { echo ${NO_FOLDER} >&3; exit; }`,
     `LC_ALL=C read -r -N ${Buffer.byteLength(call.command)} -u 3 BASH_EXECUTION_STRING || exit`,
     `exec ${call.stdin ? "<&4" : ""} >&5 2>&${call.merge ? 5 : 6}`,
+    `set -- ${PLAIN_COMMAND.exec(call.command)?.[1] ?? ""}`,
   ];
   shell.control.write(`${setup.join("\n")}\0${call.command}`);
 }
