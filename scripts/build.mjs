@@ -7,6 +7,8 @@ import { build } from "esbuild";
 const common = { bundle: true, platform: "node", target: "node20", logLevel: "warning" };
 const modules = { ...common, format: "esm", splitting: true };
 
+const CLI_EXTERNAL = ["dockerode", "pino"];
+
 function licences({ inputs }) {
   const folders = new Set(
     Object.keys(inputs).flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []),
@@ -25,16 +27,19 @@ rmSync("dist", { recursive: true, force: true });
 const [cli] = await Promise.all([
   // The command line carries its libraries inside it, because resolving and reading them is most of a short run.
   build({
-    ...modules,
+    ...common,
     entryPoints: ["src/cli/main.ts"],
-    outdir: "dist/cli",
-    external: ["dockerode", "pino"],
+    outfile: "dist/cli/program.cjs",
+    external: CLI_EXTERNAL,
     minifyWhitespace: true,
+    legalComments: "none",
     metafile: true,
-    banner: {
-      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
-    },
+    define: { "import.meta.url": "binUrl" },
+    supported: { "dynamic-import": false },
+    banner: { js: '(function (require, binUrl, module) { "use strict";' },
+    footer: { js: "})" },
   }),
+  build({ ...common, format: "esm", entryPoints: ["src/cli/start.ts"], outfile: "dist/cli/main.js" }),
   build({
     ...modules,
     entryPoints: ["src/index.ts"],
@@ -59,5 +64,11 @@ const [cli] = await Promise.all([
   }),
   promisify(execFile)("node_modules/.bin/tsc", ["--noCheck"]),
 ]);
+// The bin reads the program as Latin-1, which is quickest, and esbuild leaves regular expressions as they are written.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+writeFileSync(
+  "dist/cli/program.cjs",
+  readFileSync("dist/cli/program.cjs", "utf8").replace(/[\u0080-\uffff]/g, escaped),
+);
 chmodSync("dist/cli/main.js", 0o755);
 writeFileSync("dist/cli/LICENSES.txt", licences(cli.metafile).join(`\n\n${"-".repeat(80)}\n\n`));

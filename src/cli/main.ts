@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../version.js";
 import { registerAudit } from "./audit/register.js";
@@ -47,13 +46,11 @@ registerPolicy(program);
 registerAudit(program);
 registerImages(program);
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error) => {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
   } else {
     process.stderr.write(`gvagent: ${printableLines(error instanceof Error ? error.message : String(error))}\n`);
     process.exitCode = EXIT.usage;
   }
-}
+});
