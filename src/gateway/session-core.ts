@@ -43,6 +43,18 @@ export interface SessionOptions {
   /** Give the id of an earlier session to go on with its labels. */
   id?: string;
   principal?: { user?: string; roles?: string[] };
+  /** False where another program runs the calls on the host. Such a session checks and vets, and runs nothing. */
+  sandboxed?: boolean;
+}
+
+/** What is known of a call that another program runs. */
+export interface Elsewhere {
+  /** Absolute. */
+  cwd: string;
+  /** Adds what that program's own tool does beyond ours, before the call is judged. */
+  amend?(subject: Subject, place: Place): Subject;
+  /** That program asks its user, so an `ask` is left to it. */
+  asks?: boolean;
 }
 
 /** A session's identity and state, and the step from a call to its judgement. */
@@ -59,7 +71,7 @@ export interface SessionCore {
   place(): Promise<Place>;
   judge(place: Place, subject: Subject): Judgement;
   /** Analyzes a call in the working directory, which it returns. */
-  examine(place: Place, call: ParsedCall): Judgement & { cwd: string };
+  examine(place: Place, call: ParsedCall, elsewhere?: Elsewhere): Judgement & { cwd: string };
   actor(callId?: string): Actor;
   latestCall(): string | undefined;
   /** Keeps something that happened beside a call for the next result. */
@@ -105,12 +117,16 @@ export function createSessionCore(shared: Shared, options: SessionOptions, close
     running: new Set(),
     async place() {
       const policy = await shared.policy.current();
-      if (place?.policy !== policy) place = placeOf(policy, roots, shared.data, true);
+      if (place?.policy !== policy) place = placeOf(policy, roots, shared.data, options.sandboxed ?? true);
       return place;
     },
     judge: (at, subject) =>
       judge(at, { id, principal, labels: labels.list(), time: new Date().toISOString() }, subject, shared.redactor),
-    examine(at, call) {
+    examine(at, call, elsewhere) {
+      if (elsewhere) {
+        const subject = subjectOf(at, elsewhere.cwd, call);
+        return { ...core.judge(at, elsewhere.amend?.(subject, at) ?? subject), cwd: elsewhere.cwd };
+      }
       if (core.cwd !== roots.workspace && at.view.kind(core.cwd) === "missing") {
         core.note(`${core.cwd} is gone; the working directory is now ${roots.workspace}`);
         core.cwd = roots.workspace;

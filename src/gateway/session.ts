@@ -9,6 +9,7 @@ import type { Place } from "./place.js";
 import type { SandboxName } from "./sandbox-choice.js";
 import { shapeOf } from "./sandbox-spec.js";
 import { createSessionCore, type SessionOptions, type Shared } from "./session-core.js";
+import { type ForeignCall, vet } from "./session-vet.js";
 import { createSlots } from "./slots.js";
 import { createWorkshop, type Workshop } from "./workshop.js";
 
@@ -22,6 +23,11 @@ export interface Session {
   check(call: ToolCall): Promise<Decision>;
   /** The whole pipeline. A refusal or a failure is a result, not an exception. */
   call(call: ToolCall, options?: CallOptions): Promise<CallResult>;
+  /**
+   * Decides, records and labels the parts of one call that another program will run, and gives the strictest decision.
+   * It runs nothing. An `ask` that is not left to that program goes to `onAsk`.
+   */
+  vet(parts: readonly [ForeignCall, ...ForeignCall[]]): Promise<{ decision: Decision; refused: boolean }>;
   /** Starts the sandbox now, so that the first call need not. Throws if none can be started. */
   start(): Promise<{ sandbox: SandboxName; cgroups: boolean }>;
   /** Ends the sandbox and all in it. Resolves with the notes that no result has carried. */
@@ -40,6 +46,7 @@ export async function openSession(shared: Shared, options: SessionOptions, onClo
   let latest = await core.place();
 
   function workshopFor(place: Place): Workshop {
+    if (!place.sandboxed) throw new Error("a session that is not sandboxed runs nothing");
     const shape = current?.place === place ? current.shape : shapeOf(place.policy);
     if (current && current.shape !== shape) {
       core.note(
@@ -139,6 +146,13 @@ export async function openSession(shared: Shared, options: SessionOptions, onClo
       const cancel = new AbortController();
       const signal = options.signal ? AbortSignal.any([options.signal, cancel.signal]) : cancel.signal;
       return track(run(call, { ...options, signal }), cancel);
+    },
+    vet(parts) {
+      const callId = randomUUID();
+      const vetting = vet(core, admit, parts, callId);
+      return track(
+        vetting.catch(async (error) => ({ decision: (await refuse(error, callId)).decision, refused: true })),
+      );
     },
     async start() {
       if (closed) throw new Error("the session is closed");
