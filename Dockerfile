@@ -24,7 +24,7 @@ RUN apt-get update \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt/archives/*.deb \
  && useradd --uid 10001 --user-group --create-home gvagent \
  && install -d -m 700 -o gvagent -g gvagent /data /workspace \
- && ln -s /opt/gvagent/dist/cli/main.js /usr/local/bin/gvagent
+ && ln -s /opt/gvagent/dist/cli/main.cjs /usr/local/bin/gvagent
 COPY --from=build /source/package /opt/gvagent
 
 USER 10001:10001

@@ -99,7 +99,7 @@ async function verification(dir) {
   const peak = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
   let megabytes = 0;
   function verify() {
-    const args = ["--import", peak, inProject("dist/cli/main.js"), "audit", "verify", dir];
+    const args = ["--import", peak, inProject("dist/cli/main.cjs"), "audit", "verify", dir];
     const { stdout, stderr } = spawnSync(process.execPath, args, { env, encoding: "utf8" });
     if (!stdout.startsWith(`OK: ${ENTRIES} entries`)) throw new Error(`audit verify failed: ${stdout}${stderr}`);
     megabytes = Math.max(megabytes, (Number(stderr) * 1024) / 1e6);

@@ -21,7 +21,7 @@ async function commandJob(args, variables) {
 }
 
 const execJob = (dataDir) =>
-  commandJob([inProject("dist/cli/main.js"), "exec", "--sandbox", "bubblewrap"], { GVAGENT_DATA_DIR: dataDir });
+  commandJob([inProject("dist/cli/main.cjs"), "exec", "--sandbox", "bubblewrap"], { GVAGENT_DATA_DIR: dataDir });
 
 function srtJob() {
   const settings = join(tempFolder({ "srt.json": JSON.stringify(SRT_SETTINGS) }), "srt.json");

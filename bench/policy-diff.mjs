@@ -60,7 +60,7 @@ export default async function policyDiff() {
 
   function run(args, expected) {
     const start = performance.now();
-    const command = ["--import", PEAK, inProject("dist/cli/main.js"), ...args];
+    const command = ["--import", PEAK, inProject("dist/cli/main.cjs"), ...args];
     const { stdout, stderr } = spawnSync(process.execPath, command, { env, encoding: "utf8" });
     if (!expected.test(stdout)) throw new Error(`${args.join(" ")} failed: ${stdout}${stderr}`);
     return { seconds: (performance.now() - start) / 1000, megabytes: (/(\d+)\s*$/.exec(stderr)[1] * 1024) / 1e6 };

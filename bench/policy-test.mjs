@@ -39,7 +39,7 @@ export default async function policyTest({ quick }) {
     burst({ run: () => runProgram(argv, { cwd }), check: (result) => assert.match(stdoutOf(result), output) });
   const sources = ["rules.rego", inProject("policies/lib/lib.rego")];
   const times = await sideBySide(quick ? 3 : 11, [
-    measure([process.execPath, inProject("dist/cli/main.js"), "policy", "test"], /^1000 passed, 0 failed/m),
+    measure([process.execPath, inProject("dist/cli/main.cjs"), "policy", "test"], /^1000 passed, 0 failed/m),
     measure([findProgram("opa"), "build", "-t", "wasm", "-e", "gvagent/rules/deny", ...sources], /^$/),
   ]);
   return [row("gvagent policy test, 1,000 scenarios", "one opa build", times, "ms", TARGET)];

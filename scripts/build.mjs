@@ -7,7 +7,14 @@ import { build } from "esbuild";
 const common = { bundle: true, platform: "node", target: "node20", logLevel: "warning" };
 const modules = { ...common, format: "esm", splitting: true };
 
-const CLI_EXTERNAL = ["dockerode", "pino"];
+/** Large, and needed by no short run. */
+const CLI_EXTERNAL = ["dockerode", "pino", "re2js", "@peculiar/x509", "reflect-metadata", "@modelcontextprotocol/*"];
+
+/** opa-wasm loads a YAML library for built-ins that the guardrails' Rego never calls. */
+const withoutYamlBuiltins = {
+  name: "without-yaml-builtins",
+  setup: ({ onLoad }) => onLoad({ filter: /opa-wasm\/src\/builtins\/yaml\.js$/ }, () => ({ contents: "" })),
+};
 
 function licences({ inputs }) {
   const folders = new Set(
@@ -31,7 +38,8 @@ const [cli] = await Promise.all([
     entryPoints: ["src/cli/main.ts"],
     outfile: "dist/cli/program.cjs",
     external: CLI_EXTERNAL,
-    minifyWhitespace: true,
+    plugins: [withoutYamlBuiltins],
+    minify: true,
     legalComments: "none",
     metafile: true,
     define: { "import.meta.url": "binUrl" },
@@ -39,7 +47,7 @@ const [cli] = await Promise.all([
     banner: { js: '(function (require, binUrl, module) { "use strict";' },
     footer: { js: "})" },
   }),
-  build({ ...common, format: "esm", entryPoints: ["src/cli/start.ts"], outfile: "dist/cli/main.js" }),
+  build({ ...common, entryPoints: ["src/cli/start.ts"], outfile: "dist/cli/main.cjs" }),
   build({
     ...modules,
     entryPoints: ["src/index.ts"],
@@ -70,5 +78,5 @@ writeFileSync(
   "dist/cli/program.cjs",
   readFileSync("dist/cli/program.cjs", "utf8").replace(/[\u0080-\uffff]/g, escaped),
 );
-chmodSync("dist/cli/main.js", 0o755);
+chmodSync("dist/cli/main.cjs", 0o755);
 writeFileSync("dist/cli/LICENSES.txt", licences(cli.metafile).join(`\n\n${"-".repeat(80)}\n\n`));

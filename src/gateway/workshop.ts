@@ -73,7 +73,7 @@ export function createWorkshop(core: SessionCore, place: Place, connections: Con
   }
 
   async function startWith(backend: Backend): Promise<{ cgroups: boolean; sandbox: Sandbox }> {
-    const certificate = (await certificateAuthority())?.certificate;
+    const certificate = credentials.length > 0 ? (await certificateAuthority())?.certificate : undefined;
     const spec = specOf(
       place,
       data,

@@ -56,7 +56,7 @@ export const guardrailsSchema = section({
     max_command_duration_s: z.number().positive().max(2_000_000).optional(),
     max_concurrent_tools: count,
     max_tool_calls_per_turn: count,
-    max_memory_mb: z.number().min(64).max(1e9).optional(),
+    max_memory_mb: z.number().min(128).max(1e9).optional(),
     max_processes: z.int().min(32).max(4_000_000).optional(),
     max_tmp_mb: amount,
     cpus: z.number().min(0.01).max(1e4).optional(),

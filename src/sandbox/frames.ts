@@ -3,7 +3,7 @@ import type { LimitName, SandboxLimits } from "./spec.js";
 
 /** Where a sandbox finds gvagent's own files. */
 export const INSIDE = "/run/gvagent";
-export const RUNNER_ARGUMENTS = ["--v8-pool-size=1", "--max-semi-space-size=2", `${INSIDE}/runner.cjs`];
+export const RUNNER_ARGUMENTS = ["--v8-pool-size=1", `${INSIDE}/runner.cjs`];
 export const PROXY_PORT = 41380;
 /** How many bytes of a stream may be on their way before the receiver has acknowledged them. */
 export const WINDOW_BYTES = 1024 * 1024;

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 
-export const CLI = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+export const CLI = fileURLToPath(new URL("../../dist/cli/main.cjs", import.meta.url));
 
 /** Runs the built command line to its end. */
 export function gvagent(args, { env, ...options } = {}) {

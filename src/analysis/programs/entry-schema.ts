@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type ProgramEntries, type ProgramEntry, REMOTES, SYNTAXES } from "./entry.js";
 import { operandRoles, optionList, valueRoles, wordsOf } from "./notation.js";
 

@@ -76,7 +76,7 @@ export function reaches({ start }: PlacedRule, folder: string): boolean {
 
 /** The path up to the first wildcard, and the segments from there on. */
 export function literalBase({ root, segments }: PlacedRule): { base: string; rest: string[] } {
-  const globs = segments.map((name) => parseGlob(name, "[^/]").literals);
+  const globs = segments.map((name) => (/[*?[\\]/.test(name) ? parseGlob(name, "[^/]").literals : [name]));
   const wild = globs.findIndex((literals) => literals.length > 1);
   const length = wild < 0 ? segments.length : wild;
   return { base: [root, ...globs.slice(0, length).flat()].join("/") || "/", rest: segments.slice(length) };

@@ -10,7 +10,7 @@ import { startDaemon } from "./daemon.mjs";
 import { buildGatewayImage } from "./gateway-image.mjs";
 import { importRoot, ROOT_IMAGE, rootRecipe } from "./root-image.mjs";
 
-const CLI = fileURLToPath(new URL("../../../dist/cli/main.js", import.meta.url));
+const CLI = fileURLToPath(new URL("../../../dist/cli/main.cjs", import.meta.url));
 
 async function save(docker, names, file) {
   const request = {
