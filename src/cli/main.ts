@@ -3,6 +3,7 @@ import { VERSION } from "../version.js";
 import { registerAudit } from "./audit/register.js";
 import { EXIT } from "./exit-codes.js";
 import { registerImages } from "./images/register.js";
+import { registerMcp } from "./mcp/register.js";
 import { positiveInteger, withGatewayFlags } from "./options.js";
 import { registerPolicy } from "./policy/register.js";
 import { printableLines } from "./terminal-text.js";
@@ -45,6 +46,7 @@ withGatewayFlags(program.command("doctor"))
 registerPolicy(program);
 registerAudit(program);
 registerImages(program);
+registerMcp(program);
 
 program.parseAsync().catch((error) => {
   if (error instanceof CommanderError) {
