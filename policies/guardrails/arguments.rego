@@ -48,9 +48,8 @@ has_operand(operand, given, from) if {
 
 written_as(operand, index) if {
 	operand.path
-	some file in input.files
-	file.command == index
-	path_matches(operand.path, file.written)
+	some path in written[index]
+	path_matches(operand.path, path)
 }
 
 # Whether the arguments that are not known yet could be the ones that the rule lacks.

@@ -20,9 +20,8 @@ unknown_finding(unknown) := {"effect": "deny", "rule": concat(".", ["analysis", 
 }
 
 findings contains {"effect": rule.effect, "rule": rule.list, "pattern": rule.pattern} if {
-	some rule in data.tools
+	some rule in tool_rules
 	rule.effect != "allow"
-	text_matches(rule.name, input.tool)
 }
 
 findings contains {"effect": "deny", "rule": "tools.unlisted", "default": "tools"} if {
@@ -30,8 +29,13 @@ findings contains {"effect": "deny", "rule": "tools.unlisted", "default": "tools
 	not listed_tool
 }
 
-listed_tool if {
-	some rule in data.tools
-	rule.effect == "allow"
+tool_rules contains rule if {
+	some token in array.concat([""], tokens(input.tool))
+	some rule in data.tools[token]
 	text_matches(rule.name, input.tool)
+}
+
+listed_tool if {
+	some rule in tool_rules
+	rule.effect == "allow"
 }

@@ -1,30 +1,38 @@
 package gvagent.guardrails
 
 findings contains finding if {
-	some index, command in input.commands
-	some rule in candidates(data.restricted, command)
+	some index, _ in input.commands
+	some rule in candidates(data.restricted, index)
 	found := restriction(rule, index)
 	finding := object.union(found, {"pattern": rule.pattern, "fact": "commands", "index": index})
 }
 
-findings contains object.union(unlisted_command(command), {"default": "commands", "fact": "commands", "index": index}) if {
+findings contains object.union(unlisted_command(command, index), {"default": "commands", "fact": "commands", "index": index}) if {
 	not data.any_program
 	some index, command in input.commands
 	not command.harmless
 	not allowed(index)
 }
 
-# Rules are filed by program, then by one word or option that they need.
-candidates(filed, command) := {rule |
-	some program in [command.program, "*"]
+# Rules are filed by program, then by one token.
+candidates(filed, index) := {rule |
+	some program in [input.commands[index].program, "*"]
 	by_key := filed[program]
-	some key in keys(by_key, command)
+	some key in keys(by_key, index)
 	some rule in by_key[key]
 }
 
-keys(by_key, command) := object.keys(by_key) if command.open
+keys(by_key, index) := object.keys(by_key) if has_unknowns(input.commands[index])
 
-else := array.concat(words(command), array.concat([""], [name | command.options[name]]))
+else := tokens(concat("/", array.concat(
+	array.concat([""], words(input.commands[index])),
+	array.concat(
+		[text | some name, values in input.commands[index].options; some text in array.concat([name], values)],
+		[path | some path in written[index]],
+	),
+)))
+
+written[file.command] contains file.written if some file in input.files
 
 words(command) := array.concat(split(command.subcommand, " "), command.operands) if command.subcommand
 
@@ -65,17 +73,17 @@ pipes(rule, index) if {
 feeds[index] := object.get(command, "feeds", []) if some index, command in input.commands
 
 allowed(index) if {
-	some rule in candidates(data.allowed, input.commands[index])
+	some rule in candidates(data.allowed, index)
 	covers(rule, input.commands[index])
 	covers_children(rule, index)
 }
 
 # `npx:prettier *` allows both programs.
 allowed(index) if {
-	parent := input.commands[input.commands[index].parent]
+	parent := input.commands[index].parent
 	some rule in candidates(data.allowed, parent)
 	covers(rule.wraps, input.commands[index])
-	covers(rule, parent)
+	covers(rule, input.commands[parent])
 }
 
 covers_children(rule, _) if not rule.wraps
@@ -86,9 +94,9 @@ covers_children(rule, index) if {
 	covers(rule.wraps, input.commands[child])
 }
 
-unlisted_command(command) := {"effect": "ask", "rule": "unknown.argument"} if {
+unlisted_command(command, index) := {"effect": "ask", "rule": "unknown.argument"} if {
 	command.open
-	some rule in candidates(data.allowed, command)
+	some rule in candidates(data.allowed, index)
 	allows_program(rule, command)
 	could_match(rule, command)
 } else := {"effect": "deny", "rule": "commands.unlisted"}

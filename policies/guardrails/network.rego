@@ -20,7 +20,7 @@ may_publish if {
 
 # A pattern is filed under one of its labels, and a range of addresses under "/".
 host_rules(to, host) := {rule |
-	some label in array.concat(split(host, "."), ["*", "/"])
+	some label in array.concat(split(host, "."), array.concat(["*"], ["/" | to.ip]))
 	some rule in data.hosts[label]
 	host_matches(rule, to, host)
 	port_matches(rule, to)

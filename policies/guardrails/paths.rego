@@ -1,9 +1,12 @@
 # Matches paths against the patterns that src/policy/patterns/path.ts lowers.
 package gvagent.guardrails
 
-# A pattern is filed under one of its words, so the cost of a path does not depend on the number of patterns.
+# A pattern is filed under one token that all its matches hold, or else under "", which every list of tokens holds.
+# So the cost of a decision does not depend on the number of patterns.
+tokens(text) := split(replace(replace(replace(text, ".", "/"), "-", "/"), "_", "/"), "/")
+
 path_rules(path) := {rule |
-	some word in split(replace(path, ".", "/"), "/")
+	some word in tokens(path)
 	some rule in data.paths[word]
 	path_matches(rule, path)
 }

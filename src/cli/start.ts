@@ -6,7 +6,7 @@ import { accessSync, constants, existsSync, readFileSync, renameSync, statSync, 
 import { pathToFileURL } from "node:url";
 import { Script } from "node:vm";
 
-const program = require.resolve("./program.cjs");
+const program = `${__dirname}/program.cjs`;
 const command = /^[a-z]{1,12}$/.exec(process.argv[2] ?? "")?.[0] ?? "help";
 // V8 checks a cache against its own version and flags, but of the source only its length.
 const cacheFile = `${program}.${command}.${process.version}.${statSync(program).ctimeMs}.v8`;

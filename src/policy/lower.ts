@@ -1,10 +1,10 @@
 import type { ProgramTable } from "../analysis/programs/program-table.js";
 import type { Effect } from "./decision.js";
 import type { Guardrails } from "./guardrails.js";
-import { type CommandRule, commandRule, keysOf } from "./patterns/command.js";
-import { alternatives, type TextMatcher, textMatcher } from "./patterns/glob.js";
+import { type CommandRule, commandRule } from "./patterns/command.js";
+import { alternatives, type TextMatcher, textMatcher, tokensOf } from "./patterns/glob.js";
 import { type HostRule, hostRule, labelsOf, type Ports, portsOf } from "./patterns/host.js";
-import { type PathRule, pathRule, wordsOf } from "./patterns/path.js";
+import { type PathRule, pathRule, pathTokens } from "./patterns/path.js";
 import type { YamlFile } from "./yaml-file.js";
 
 export type Section = "filesystem" | "commands" | "network" | "tools";
@@ -27,7 +27,7 @@ export interface Lowered {
   hosts: Index<HostRule & Judging>;
   unlisted_host: Effect;
   publish: Ports[];
-  tools: (Judging & { name: TextMatcher })[];
+  tools: Index<Judging & { name: TextMatcher }>;
   own_tools: Record<string, true>;
   max_file_size?: { bytes: number; text: string };
   /** The sections that have an allow list. */
@@ -76,7 +76,7 @@ export function lower(files: readonly YamlFile<Guardrails>[], table: ProgramTabl
     hosts: Object.create(null),
     unlisted_host: values.findLast((value) => value.network?.unlisted)?.network?.unlisted ?? "deny",
     publish: [],
-    tools: [],
+    tools: Object.create(null),
     own_tools: Object.fromEntries(OWN_TOOLS.map((name) => [name, true])),
     declares: sections.filter((name) => values.some((value) => value[name]?.allow)),
     limits,
@@ -94,15 +94,15 @@ export function lower(files: readonly YamlFile<Guardrails>[], table: ProgramTabl
     const program = rule.program && "text" in rule.program ? rule.program.text : "*";
     const index = byProgram[program] ?? Object.create(null);
     byProgram[program] = index;
-    file(index, keysOf(rule), rule);
+    file(index, rule.tokens, rule);
   }
 
   function add(section: Section, name: string, pattern: string): void {
     const list = `${section}.${name}`;
     const listed = { list, pattern, effect: EFFECTS[name as keyof typeof EFFECTS] };
-    if (section === "filesystem") for (const rule of fileRules(pattern, list)) file(data.paths, wordsOf(rule), rule);
+    if (section === "filesystem") for (const rule of fileRules(pattern, list)) file(data.paths, pathTokens(rule), rule);
     else if (section === "commands") addCommand(listed);
-    else if (section === "tools") data.tools.push({ ...listed, name: textMatcher(pattern) });
+    else if (section === "tools") file(data.tools, tokensOf(pattern), { ...listed, name: textMatcher(pattern) });
     else if (name === "publish") data.publish.push(portsOf(pattern));
     else {
       const rule = { ...hostRule(pattern), ...listed };

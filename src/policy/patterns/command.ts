@@ -3,8 +3,8 @@ import { operandsOf, type Use } from "../../analysis/programs/arguments.js";
 import { describe } from "../../analysis/programs/describe.js";
 import { isFileRole, type ProgramTable } from "../../analysis/programs/program-table.js";
 import { isSpeltAsPath } from "../../analysis/programs/roles.js";
-import { type TextMatcher, textMatcher } from "./glob.js";
-import { type PathRule, pathRule } from "./path.js";
+import { type TextMatcher, textMatcher, tokensOf } from "./glob.js";
+import { type PathRule, pathRule, pathTokens } from "./path.js";
 
 type Operand = TextMatcher | { path: PathRule };
 
@@ -20,6 +20,8 @@ export interface CommandRule {
   /** A lone `*`, and how many operands come before it. */
   rest?: { at: number };
   repeats?: true;
+  /** The tokens that the words and options of every match hold. */
+  tokens: string[];
   wraps?: CommandRule;
   into?: CommandRule;
 }
@@ -53,12 +55,22 @@ function ruleOf([given = "", ...args]: readonly string[], table: ProgramTable, n
   const { parsed } = describe(program.slice(program.lastIndexOf("/") + 1), fields, table);
   const uses = operandsOf(parsed).filter((use) => !use.field.implied);
   const named = uses.filter((use) => use.field.text !== "*");
+  const operands = named.map(operandOf);
   const options = Array.from(parsed.options, ([name, values]) => [name, values.map(({ text }) => textMatcher(text))]);
   const rule: CommandRule = {
     ...(program.includes("/") ? { path: pathRule(program) } : { program: textMatcher(program) }),
     subcommand: parsed.subcommand,
     options: Object.fromEntries(options),
-    operands: named.map(operandOf),
+    operands,
+    tokens: [
+      ...[
+        ...Array.from(parsed.options, ([name, values]) => [name, ...values.map(({ text }) => text)]).flat(),
+        ...parsed.subcommand,
+      ].flatMap(tokensOf),
+      ...operands.flatMap((operand, i) =>
+        "path" in operand ? pathTokens(operand.path) : tokensOf(named[i]?.field.text ?? ""),
+      ),
+    ],
   };
   const star = uses.findIndex((use) => use.field.text === "*");
   if (star >= 0 || args.at(-1) === "*") rule.rest = { at: star >= 0 ? star : named.length };
@@ -86,10 +98,4 @@ export function commandRule(pattern: string, table: ProgramTable): CommandRule {
   const [name = "", ...rest] = target.flatMap((word, i) => (i === 0 ? word.split(":") : [word]));
   const into = ruleOf([name, ...rest], table, true);
   return { ...rule, into: describe(name, [], table).quirk?.shell ? { ...into, shell: true } : into };
-}
-
-/** What every match holds among its words and option names; "" is the choice of last resort. */
-export function keysOf(rule: CommandRule): string[] {
-  const words = rule.operands.flatMap((operand) => ("text" in operand ? [operand.text] : []));
-  return [...Object.keys(rule.options), ...rule.subcommand, ...words];
 }

@@ -62,3 +62,18 @@ export function textMatcher(pattern: string): TextMatcher {
   if (globs.length === 1 && rest.length === 0) return { text: start };
   return { start: globs.length === 1 ? start : "", regex: `^(?:${globs.map((glob) => glob.source).join("|")})$` };
 }
+
+/** The whole tokens in pieces of text that wildcards lie between. `tokens` in policies/guardrails splits alike. */
+export function tokensIn(literals: readonly string[]): string[] {
+  return literals.flatMap((text) =>
+    text
+      .split(/[/._-]/)
+      .slice(1, -1)
+      .filter(Boolean),
+  );
+}
+
+/** The tokens that every match of a `textMatcher` holds. */
+export function tokensOf(pattern: string): string[] {
+  return pattern.includes("{") ? [] : tokensIn(parseGlob(`/${pattern}/`, ".").literals);
+}

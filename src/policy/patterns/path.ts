@@ -1,4 +1,4 @@
-import { parseGlob } from "./glob.js";
+import { parseGlob, tokensIn } from "./glob.js";
 
 export type Anchor = "root" | "workspace" | "home";
 
@@ -73,7 +73,7 @@ export function pathRule(pattern: string, coversContents = false): PathRule {
   return { ...common, skip: "", infix: longest, plain: false };
 }
 
-/** The words, between slashes and dots, that every match holds. */
-export function wordsOf(rule: PathRule): string[] {
-  return literalRuns(rule.segments).flatMap((run) => run.split(/[/.]/).slice(1, -1).filter(Boolean));
+/** The tokens that every match holds. */
+export function pathTokens(rule: PathRule): string[] {
+  return tokensIn(literalRuns(rule.segments));
 }

@@ -31,14 +31,9 @@ function patternOf(name: string): string {
 
 /** Writes the sandbox's git settings, with the user's name and ignore list and none of their helpers or tokens. */
 async function writeSettings(spec: SandboxSpec, shared: string): Promise<string> {
-  const found = await hostGit(spec, spec.workspace, [
-    "config",
-    "--global",
-    "--includes",
-    "-z",
-    "--get-regexp",
-    CARRIED,
-  ]);
+  const hasSettings = [".gitconfig", ".config/git/config"].some((name) => existsSync(join(spec.home, name)));
+  const query = ["config", "--global", "--includes", "-z", "--get-regexp", CARRIED];
+  const found = hasSettings ? await hostGit(spec, spec.workspace, query) : [];
   const settings = new Map(found?.map((entry) => entry.split(/\n(.*)/s, 2) as [string, string]));
   const ignoreFile = (settings.get("core.excludesfile") ?? "~/.config/git/ignore").replace(/^~/, () => spec.home);
   settings.set("core.excludesfile", `${INSIDE}/gitignore`).set("core.attributesfile", `${INSIDE}/gitattributes`);
