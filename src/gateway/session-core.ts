@@ -43,6 +43,10 @@ export interface SessionOptions {
   /** Give the id of an earlier session to go on with its labels. */
   id?: string;
   principal?: { user?: string; roles?: string[] };
+  /** Real paths that are kept out of every call's reach, as the policy's files are. */
+  reserved?: readonly string[];
+  /** Variables whose secrets are redacted, as those in the host's environment are. */
+  variables?: Record<string, string>;
   /** False where another program runs the calls on the host. Such a session checks and vets, and runs nothing. */
   sandboxed?: boolean;
 }
@@ -88,6 +92,7 @@ export function createSessionCore(shared: Shared, options: SessionOptions, close
     roles: [...(given.roles ?? [])],
   };
   const labels = openLabels(shared.data.labels, id, options.id !== undefined);
+  const own = { ...shared.data, parts: [...shared.data.parts, ...(options.reserved ?? [])] };
   const notes = new Set<string>();
   let place: Place | undefined;
   setMaxListeners(0, closed);
@@ -117,7 +122,7 @@ export function createSessionCore(shared: Shared, options: SessionOptions, close
     running: new Set(),
     async place() {
       const policy = await shared.policy.current();
-      if (place?.policy !== policy) place = placeOf(policy, roots, shared.data, options.sandboxed ?? true);
+      if (place?.policy !== policy) place = placeOf(policy, roots, own, options.sandboxed ?? true);
       return place;
     },
     judge: (at, subject) =>

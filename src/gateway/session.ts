@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
+import type { Duplex } from "node:stream";
 import { noFacts } from "../analysis/facts.js";
 import type { Decision } from "../policy/decision.js";
+import type { Tool } from "../tools/tool.js";
 import { InvalidCall, parseCall, TOOLS, type ToolCall } from "../tools/tools.js";
 import { createAdmit } from "./admit.js";
 import { createConnections } from "./connections.js";
@@ -9,11 +11,18 @@ import type { Place } from "./place.js";
 import type { SandboxName } from "./sandbox-choice.js";
 import { shapeOf } from "./sandbox-spec.js";
 import { createSessionCore, type SessionOptions, type Shared } from "./session-core.js";
+import { connectTo } from "./session-pipe.js";
+import { sessionRedactor } from "./session-redactor.js";
 import { type ForeignCall, vet } from "./session-vet.js";
 import { createSlots } from "./slots.js";
 import { createWorkshop, type Workshop } from "./workshop.js";
 
 export const INVALID_CALL = "call.invalid";
+
+interface SessionCallOptions extends CallOptions {
+  /** The tool that the call names, where it is not one of the gateway's own. */
+  definition?: Tool;
+}
 
 export interface Session {
   readonly id: string;
@@ -22,7 +31,11 @@ export interface Session {
   /** Decides as `call` would. It runs nothing, records nothing and makes no network request. */
   check(call: ToolCall): Promise<Decision>;
   /** The whole pipeline. A refusal or a failure is a result, not an exception. */
-  call(call: ToolCall, options?: CallOptions): Promise<CallResult>;
+  call(call: ToolCall, options?: SessionCallOptions): Promise<CallResult>;
+  /** A connection to the session's HTTP proxy, where the policy judges each request. */
+  connect(): Promise<Duplex>;
+  /** Hides the secrets in text or JSON data, as is done in output. */
+  redact<T>(value: T): T;
   /**
    * Decides, records and labels the parts of one call that another program will run, and gives the strictest decision.
    * It runs nothing. An `ask` that is not left to that program goes to `onAsk`.
@@ -36,27 +49,31 @@ export interface Session {
 
 export async function openSession(shared: Shared, options: SessionOptions, onClose: () => void): Promise<Session> {
   const closing = new AbortController();
-  const core = createSessionCore(shared, options, closing.signal);
-  const { recorder, redactor } = shared;
+  const redactor = sessionRedactor(shared.redactor, options.variables);
+  const core = createSessionCore({ ...shared, redactor }, options, closing.signal);
+  const { recorder } = shared;
   const [admit, connections, slots] = [createAdmit(core), createConnections(core), createSlots()];
   const pending = new Map<Promise<unknown>, AbortController | undefined>();
-  let current: { place: Place; shape: string; workshop: Workshop } | undefined;
+  const workshops = new Map<string, Workshop>();
+  let current: { place: Place; shape: string } | undefined;
   let begun: Promise<unknown> | undefined;
   let closed: Promise<string[]> | undefined;
   let latest = await core.place();
 
-  function workshopFor(place: Place): Workshop {
+  function workshopFor(place: Place, name = ""): Workshop {
     if (!place.sandboxed) throw new Error("a session that is not sandboxed runs nothing");
     const shape = current?.place === place ? current.shape : shapeOf(place.policy);
     if (current && current.shape !== shape) {
       core.note(
         "the policy changed, so the sandbox was started anew; its background processes, /tmp and HOME are gone",
       );
-      track(current.workshop.close().catch(() => {}));
-      current = undefined;
+      for (const workshop of workshops.values()) track(workshop.close().catch(() => {}));
+      workshops.clear();
     }
-    current = { place, shape, workshop: current?.workshop ?? createWorkshop(core, place, connections) };
-    return current.workshop;
+    current = { place, shape };
+    const workshop = workshops.get(name) ?? createWorkshop(core, place, connections);
+    workshops.set(name, workshop);
+    return workshop;
   }
 
   function track<T>(work: Promise<T>, cancel?: AbortController): Promise<T> {
@@ -87,12 +104,12 @@ export async function openSession(shared: Shared, options: SessionOptions, onClo
     return { decision, output: `Not run: ${decision.reasons[0]?.message}`, isError: true, status, notes: [] };
   }
 
-  async function run(given: ToolCall, options: CallOptions & { signal: AbortSignal }): Promise<CallResult> {
+  async function run(given: ToolCall, options: SessionCallOptions & { signal: AbortSignal }): Promise<CallResult> {
     const callId = randomUUID();
     let hasSlot = false;
     try {
       if (closed) throw new Error("the session is closed");
-      const call = parseCall(given, TOOLS);
+      const call = parseCall(given, options.definition ? [options.definition] : TOOLS);
       await slots.take(latest.policy.limits.max_concurrent_tools);
       hasSlot = true;
       options.signal.throwIfAborted();
@@ -109,7 +126,8 @@ export async function openSession(shared: Shared, options: SessionOptions, onClo
         return { decision: judgement.decision, output: refusal, isError: true, status: "refused", notes: [] };
       if (approval) connections.carryOver(judgement, approval);
       core.running.add(callId);
-      return await perform(call, { core, workshop: workshopFor(place), admission, callId, options });
+      const workshop = workshopFor(place, call.definition?.apart);
+      return await perform(call, { core, workshop, admission, callId, options });
     } catch (error) {
       return refuse(error, callId);
     } finally {
@@ -123,7 +141,8 @@ export async function openSession(shared: Shared, options: SessionOptions, onClo
     for (const cancel of pending.values()) cancel?.abort(new Error("the session is closed"));
     try {
       await Promise.allSettled(pending.keys());
-      await current?.workshop.close();
+      const endings = await Promise.allSettled(Array.from(workshops.values(), (workshop) => workshop.close()));
+      for (const ending of endings) if (ending.status === "rejected") throw ending.reason;
       if (begun) await mark("session.end", {});
       return core.takeNotes().map(redactor.text);
     } finally {
@@ -154,6 +173,11 @@ export async function openSession(shared: Shared, options: SessionOptions, onClo
         vetting.catch(async (error) => ({ decision: (await refuse(error, callId)).decision, refused: true })),
       );
     },
+    async connect() {
+      if (closed) throw new Error("the session is closed");
+      return connectTo(await workshopFor(latest).proxy());
+    },
+    redact: redactor.value,
     async start() {
       if (closed) throw new Error("the session is closed");
       const { name, cgroups } = await workshopFor(latest).sandbox();

@@ -48,13 +48,21 @@ export interface Outcome {
   limit?: LimitName;
 }
 
+export interface Recast {
+  tool: string;
+  request: Record<string, unknown>;
+  mcp?: { server: string; tool: string };
+}
+
 export interface Tool<Input = Record<string, unknown>> {
   name: string;
   description: string;
   schema: z.ZodMiniType<Input>;
+  /** Runs in a sandbox of this name, apart from the session's main one. */
+  apart?: string;
   analyze(input: Input, where: Surroundings, jobs?: Jobs): Facts;
   /** The call of another tool that this one amounts to, and is decided as. */
-  recast?(input: Input, facts: Facts): { tool: string; request: Record<string, unknown> } | undefined;
+  recast?(input: Input, facts: Facts): Recast | undefined;
   onRefusal?(input: Input, jobs: Jobs): void;
   /** The input as Rego sees it and the log stores it, if that differs. */
   request?(input: Input): Record<string, unknown>;
