@@ -70,19 +70,21 @@ function annotate({ access }: Place, facts: Facts): void {
 export function judge(place: Place, standpoint: Standpoint, subject: Subject, redactor: Redactor): Judgement {
   const { policy, workspace, home, sandboxed } = place;
   const { id, principal, labels, time } = standpoint;
-  const { facts, ...call } = subject;
+  const { tool, request, mcp, facts } = subject;
   annotate(place, facts);
-  const said = { ...call, ...facts };
-  const context = { principal, session: { id, workspace, home, labels }, time, sandboxed };
-  const clear = { ...said, ...context };
+  const session = { id, workspace, home, labels };
+  const inputOf = ({ tool, request, mcp, facts }: Subject): PolicyInput => {
+    const { commands, files, network, unknown } = facts;
+    return { tool, request, commands, files, network, unknown, principal, session, time, sandboxed, mcp };
+  };
+  const said = { tool, request, mcp, facts };
   const redacted = redactor.value(said);
-  const input = redacted === said ? clear : withhold(policy.layers, clear, { ...redacted, ...context });
+  const input = redacted === said ? inputOf(said) : withhold(policy.layers, inputOf(said), inputOf(redacted));
   const verdict = decide(policy.layers, input);
-  const { commands, files, network, unknown } = input;
   const decision = {
     effect: verdict.effect,
     reasons: verdict.reasons,
-    facts: { commands, files, network, unknown },
+    facts: redacted.facts,
     policy: policy.layers[0].bundle.hash,
   };
   return { input, facts, verdict, decision };

@@ -19,6 +19,7 @@ export type Engine = (input: PolicyInput) => Finding[];
 // Its ES module has the synchronous loader only on a default export, which its types lack.
 const opa = (library as unknown as { default: typeof library }).default;
 
+const UTF8 = new TextEncoder();
 const MAX_PAGES = 16_384;
 const KEPT_BYTES = 64 * 2 ** 20;
 
@@ -36,7 +37,9 @@ export function essentials({
   return {
     tool,
     request: { content: request.content, port: request.port },
-    commands: commands.map((command) => ({ ...command, args: undefined, span: undefined, env: undefined })),
+    commands: commands.map(({ program, subcommand, options, operands, open, path, harmless, shell, parent, feeds }) => {
+      return { program, subcommand, options, operands, open, path, harmless, shell, parent, feeds };
+    }),
     files: files.map(({ path, access, written, reserved, command }) => ({ path, access, written, reserved, command })),
     network,
     unknown: unknown.map(({ kind, enforced }) => ({ kind, enforced })),
@@ -47,8 +50,9 @@ export function essentials({
 
 function encode(value: object): ArrayBuffer {
   // JSON.stringify escapes a lone surrogate, which the module's parser refuses.
-  const text = JSON.stringify(value).replace(/\\(?:\\|ud[89a-f]..)/g, (found) => (found === "\\\\" ? found : "\ufffd"));
-  return new TextEncoder().encode(text).buffer;
+  const text = JSON.stringify(value);
+  const mend = (found: string): string => (found === "\\\\" ? found : "\ufffd");
+  return UTF8.encode(text.includes("\\ud") ? text.replace(/\\(?:\\|ud[89a-f]..)/g, mend) : text).buffer;
 }
 
 /** Evaluates the built-in Rego with one guardrails file as its data. */

@@ -44,8 +44,9 @@ function runWrapped(run: Run): string | undefined {
 
 /** Judges an argv as a program: the command itself, what it touches, and whatever it starts in turn. */
 export function launch(argv: readonly Field[], state: State, outer: Scope, isModule = false): Outcome {
-  const [name, ...args] = argv;
+  const name = argv[0];
   if (!name) return either(state);
+  const args = argv.slice(1);
   const { analysis } = outer;
   analysis.spend(argv.length / 8);
   const program = name.unknown ? "" : posix.basename(name.text);

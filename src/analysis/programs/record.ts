@@ -18,14 +18,25 @@ function knownText(field: Field | undefined): string | null {
 }
 
 export function optionFacts({ options }: ParsedArguments): CommandFact["options"] {
-  return Object.fromEntries(Array.from(options, ([option, values]) => [option, values.map(knownText)]));
+  const entries: [string, (string | null)[]][] = [];
+  for (const [option, values] of options) entries.push([option, values.map(knownText)]);
+  return Object.fromEntries(entries);
+}
+
+/** Two runs that agree in this give the same fact. */
+function keyOf(argv: readonly Field[], fact: CommandFact, { parsed }: CommandTraits, cwd: string | undefined): string {
+  let key = `${fact.span[0]} ${fact.span[1]} ${fact.parent} ${fact.harmless} ${fact.shell} ${!parsed} ${fact.path}\0${cwd}`;
+  for (const { text, unknown, paths } of argv)
+    key += unknown ? `\0?${unknown.many} ${paths} ${unknown.prefix.length} ${text}` : `\0=${text}`;
+  return fact.env ? key + JSON.stringify(fact.env) : key;
 }
 
 /** Adds a command to the facts, with what feeds it, and returns its index. */
 export function recordCommand(argv: readonly Field[], traits: CommandTraits, state: State, scope: Scope): number {
   const { collector, spend } = scope.analysis;
   const { parsed } = traits;
-  const [name = "", ...args] = argv.map((field) => field.text);
+  const name = argv[0]?.text ?? "";
+  const args = argv.slice(1).map((field) => field.text);
   const fact: CommandFact = {
     program: argv[0]?.unknown || !name.includes("/") ? name : posix.basename(name),
     args,
@@ -40,11 +51,13 @@ export function recordCommand(argv: readonly Field[], traits: CommandTraits, sta
   if (traits.harmless) fact.harmless = true;
   if (traits.shell) fact.shell = true;
   if (scope.parent !== undefined) fact.parent = scope.parent;
-  const env = traits.harmless ? [] : [...state.variables].filter(([, variable]) => variable.exported);
-  if (env.length > 0) fact.env = Object.fromEntries(env.map(([key, { items }]) => [key, knownText(items?.[0])]));
+  const env: [string, string | null][] = [];
+  if (!traits.harmless)
+    for (const [key, each] of state.variables) if (each.exported) env.push([key, knownText(each.items?.[0])]);
+  if (env.length > 0) fact.env = Object.fromEntries(env);
 
-  const key = JSON.stringify(fact) + state.cwd;
-  spend(key.length / 256);
+  const key = keyOf(argv, fact, traits, state.cwd);
+  spend(0.25 + key.length / 128);
   const index = collector.command(fact, key);
   scope.writers.add(index);
   collector.feed(scope.stdin.from, index);

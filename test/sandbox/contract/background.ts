@@ -38,11 +38,14 @@ export function background(open) {
       expect((await opened.call("Terminal", { action: "start", cols: 100, rows: 30 })).output).toContain(
         "Started terminal 1",
       );
-      const send = (text, wait_ms = 20_000) => opened.call("Terminal", { action: "send", id: 1, text, wait_ms });
-      const until = (text) =>
-        eventually(async () =>
-          expect((await opened.call("Terminal", { action: "read", id: 1 })).output).toContain(text),
-        );
+      let screen = "";
+      async function act(input) {
+        const result = await opened.call("Terminal", { id: 1, ...input });
+        screen += result.output;
+        return result;
+      }
+      const send = (text, wait_ms = 20_000) => act({ action: "send", text, wait_ms });
+      const until = (text) => eventually(() => act({ action: "read" }).then(() => expect(screen).toContain(text)));
       return { ...opened, send, until };
     }
 
