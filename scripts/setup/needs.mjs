@@ -47,6 +47,8 @@ export const NEEDS = {
     { program: "gcc", apt: ["gcc", "libc6-dev"], others: { dnf: ["gcc"], pacman: ["gcc"], apk: ["gcc", "musl-dev"] } },
     CURL,
     { program: "openssl", apt: ["openssl"] },
+    { program: "python3", apt: ["python3"] },
+    { program: "pip3", apt: ["python3-pip"] },
     { program: "tmux", apt: ["tmux"] },
     OPA,
     { program: "weed", conda: "seaweedfs" },

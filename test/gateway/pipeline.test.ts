@@ -41,8 +41,9 @@ describe("the record", () => {
       tenant: "acme",
       session: { principal: { user: "u1", roles: ["dev"] } },
     });
-    let during;
-    const { decision } = await bash("echo hi", {}, { onOutput: () => (during ??= entries().at(-1)) });
+    const seen = [];
+    const { decision } = await bash("echo hi", {}, { onOutput: () => seen.push(entries().at(-1)) });
+    const [during] = seen;
     await gateway.close();
     expect(during).toMatchObject({
       action: "tool.decision",
@@ -278,9 +279,8 @@ test.each([
 
 test("closing ends the calls under way, and refuses later ones", async () => {
   const { bash, gateway, entries } = await open();
-  let closing;
-  const result = await bash("echo up; sleep 600", {}, { onOutput: () => void (closing = gateway.close()) });
-  await closing;
+  const result = await bash("echo up; sleep 600", {}, { onOutput: () => void gateway.close() });
+  await gateway.close();
   expect([result.isError, (await bash("true")).status, entries().at(-1).action]).toEqual([
     true,
     "failed",
