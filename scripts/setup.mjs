@@ -2,6 +2,7 @@
 // It runs before `npm ci`, so it and scripts/setup/ use only Node's standard library.
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { ensureClients } from "./setup/clients.mjs";
 import { NEEDS } from "./setup/needs.mjs";
 import { ensureNodeModules } from "./setup/node-modules.mjs";
 import { isPresent } from "./setup/programs.mjs";
@@ -18,6 +19,7 @@ try {
   const absent = missing.filter((need) => !isPresent(need)).map((need) => need.program);
   if (absent.length > 0) throw new Error(`installed, but still not found on PATH: ${absent.join(", ")}`);
   ensureNodeModules(fileURLToPath(new URL("..", import.meta.url)));
+  if (values.test) ensureClients();
 } catch (error) {
   console.error(`setup: ${error.message}`);
   process.exitCode = 2;
