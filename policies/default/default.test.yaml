@@ -181,3 +181,8 @@ cases:
     input: { host: git.example, port: 443, method: POST, path: /acme/app.git/git-receive-pack }
     expect: ask
     rule: network.require_confirmation
+
+  # The tools of agents
+  - { name: a to-do list, tool: TodoWrite, input: { todos: [] }, expect: allow }
+  - { name: a tool of an MCP server, tool: mcp__tracker__list_issues, input: {}, expect: allow }
+  - { name: a client's tool that is not known, tool: "claude:Artifact", input: {}, expect: ask }

@@ -72,6 +72,18 @@ network:
     - "* POST /**/git-receive-pack" # a push, wherever the proxy can see requests
   unlisted: ask
 
+# The tools of Claude Code, Codex and Gemini CLI that a hook sees, under Claude Code's names.
+tools:
+  allow:
+    - "{TodoWrite,TaskCreate,TaskGet,TaskList,TaskUpdate,TaskOutput,TaskStop,ReportFindings,StructuredOutput}"
+    - "{EnterPlanMode,ExitPlanMode,EnterWorktree,ExitWorktree,AskUserQuestion,SendUserMessage,ReadNotifications}"
+    - "{Agent,ListAgents,SendMessage,Workflow,Skill,ToolSearch,CronCreate,CronDelete,CronList,ScheduleWakeup,Clock}"
+    - "{WebSearch,ListMcpResourcesTool,ReadMcpResourceTool}"
+    - "mcp__*" # the servers that the user has configured
+    - "{claude,codex,gemini}:*"
+  require_confirmation:
+    - "{claude,codex,gemini}:*" # a client's tool that gvagent does not know
+
 limits:
   max_file_size_mb: 4096
   max_command_duration_s: 600
