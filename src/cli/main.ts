@@ -2,6 +2,8 @@ import { Command, CommanderError } from "commander";
 import { VERSION } from "../version.js";
 import { registerAudit } from "./audit/register.js";
 import { EXIT } from "./exit-codes.js";
+import { registerClients } from "./hook-register.js";
+import { startHook } from "./hook-start.js";
 import { registerImages } from "./images/register.js";
 import { registerMcp } from "./mcp/register.js";
 import { positiveInteger, withGatewayFlags } from "./options.js";
@@ -47,12 +49,16 @@ registerPolicy(program);
 registerAudit(program);
 registerImages(program);
 registerMcp(program);
+registerClients(program);
 
-program.parseAsync().catch((error) => {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
-  } else {
-    process.stderr.write(`gvagent: ${printableLines(error instanceof Error ? error.message : String(error))}\n`);
-    process.exitCode = EXIT.usage;
-  }
-});
+const started = process.argv[2] === "hook" ? startHook(process.argv.slice(3)) : Promise.resolve();
+started
+  .then(() => program.parseAsync())
+  .catch((error) => {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+    } else {
+      process.stderr.write(`gvagent: ${printableLines(error instanceof Error ? error.message : String(error))}\n`);
+      process.exitCode = EXIT.usage;
+    }
+  });
