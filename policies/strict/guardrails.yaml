@@ -12,7 +12,7 @@ filesystem:
     - "**/.env.*"
     - "**/*.{pem,key,p12,pfx,jks,keystore}"
     - "**/id_{rsa,dsa,ecdsa,ed25519}"
-    - "**/{.ssh,.aws,.gnupg}/**"
+    - "**/{.ssh,.aws,.gnupg,.gvagent}/**"
     - "**/{.netrc,.pgpass,.pypirc,.git-credentials}"
     - "!**/.env.{example,sample,template,dist}"
     - "!**/.env/*/**" # a Python environment of that name

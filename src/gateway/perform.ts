@@ -50,6 +50,7 @@ export async function perform({ tool, input, definition }: ParsedCall, performan
   const { limits } = place.policy;
   const output = createOutput(redactor, options.onOutput, Boolean(options.tty));
   const said: string[] = [];
+  let ranIn: string | undefined;
   const maxTimeMs = Math.ceil(limits.max_command_duration_s * 1000);
   const context: ToolContext = {
     facts: judgement.facts,
@@ -58,7 +59,11 @@ export async function perform({ tool, input, definition }: ParsedCall, performan
     chdir(folder) {
       core.cwd = folder;
     },
-    sandbox: async (work) => (await workshop.sandbox()).sandbox.use(work),
+    async sandbox(work) {
+      const started = await workshop.sandbox();
+      ranIn = started.name;
+      return started.sandbox.use(work);
+    },
     async fetch(url, maxBytes) {
       const signal = AbortSignal.any([options.signal, AbortSignal.timeout(maxTimeMs)]);
       return (await workshop.proxy()).fetch(url, { maxBytes, signal });
@@ -73,6 +78,7 @@ export async function perform({ tool, input, definition }: ParsedCall, performan
     stdin: options.stdin,
     tty: options.tty,
     jobs: core.jobs,
+    bookmark: core.bookmark,
     separate: Boolean(options.onOutput),
   };
 
@@ -93,7 +99,14 @@ export async function perform({ tool, input, definition }: ParsedCall, performan
 
   const { text, ...digest } = output.end();
   const { isError, exitCode, limit } = outcome;
-  const details = { exit_code: exitCode, is_error: isError, duration_ms: Date.now() - started, output: digest, limit };
+  const details = {
+    exit_code: exitCode,
+    is_error: isError,
+    duration_ms: Date.now() - started,
+    output: digest,
+    limit,
+    sandbox: ranIn,
+  };
   const about = { action: "tool.result", resource: "tool", resource_id: judgement.input.tool } as const;
   await recorder
     .event({ ...core.actor(callId), ...about, result: isError ? "error" : "success", details }, { durable: false })

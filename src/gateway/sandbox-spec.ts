@@ -1,6 +1,8 @@
+import { dirname } from "node:path";
 import { isLoopback } from "../analysis/destinations.js";
 import { isWithin } from "../analysis/paths.js";
 import type { DataPaths } from "../config/settings.js";
+import { linksOn } from "../policy/access/disk.js";
 import type { Policy } from "../policy/policy.js";
 import type { Egress, SandboxSpec } from "../sandbox/spec.js";
 import type { Place } from "./place.js";
@@ -38,6 +40,13 @@ export function specOf(
   const { limits, layers, paths } = policy;
   const holder = paths.find((path) => isWithin(workspace, path));
   if (holder) throw new Error(`the policy folder ${holder} holds the workspace, so a call could add rules to it`);
+  // No mount can hold a link in place.
+  const isLoose = (link: string): boolean =>
+    access.grants.some(({ path, writable }) => writable && isWithin(link, path)) &&
+    access.protectionOf(dirname(link)) === "open";
+  const loose = [...policy.links, ...linksOn(data.root)].find(isLoose);
+  if (loose)
+    throw new Error(`a call could replace the link ${loose}; name the policy and the data folder by their real paths`);
   const passed = layers[0].bundle.data.environment.map((name) => [name, process.env[name]]);
   return {
     workspace,

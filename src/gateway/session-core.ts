@@ -4,6 +4,7 @@ import type { DataPaths } from "../config/settings.js";
 import type { Principal } from "../policy/input.js";
 import type { Redactor } from "../redaction/redactor.js";
 import { createJobs, type Jobs } from "../tools/background/jobs.js";
+import type { ToolContext } from "../tools/tool.js";
 import type { ParsedCall } from "../tools/tools.js";
 import type { Approvals } from "./approvals.js";
 import { type Judgement, judge, type Subject, subjectOf } from "./judge.js";
@@ -68,6 +69,7 @@ export interface SessionCore {
   shared: Shared;
   labels: Labels;
   jobs: Jobs;
+  bookmark: ToolContext["bookmark"];
   closed: AbortSignal;
   cwd: string;
   /** The ids of the calls that are running, oldest first. */
@@ -116,6 +118,7 @@ export function createSessionCore(shared: Shared, options: SessionOptions, close
     shared,
     labels,
     jobs,
+    bookmark: { line: 1, position: 0 },
     closed,
     workspace: roots.workspace,
     cwd: roots.workspace,

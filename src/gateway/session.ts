@@ -113,7 +113,7 @@ export async function openSession(shared: Shared, options: SessionOptions, onClo
       await slots.take(latest.policy.limits.max_concurrent_tools);
       hasSlot = true;
       options.signal.throwIfAborted();
-      begun ??= mark("session.start", { workspace: core.workspace, sandbox: shared.sandbox.candidates.join(" or ") });
+      begun ??= mark("session.start", { workspace: core.workspace });
       await begun.catch((error) => {
         begun = undefined;
         throw error;

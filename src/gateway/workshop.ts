@@ -79,6 +79,7 @@ export function createWorkshop(core: SessionCore, place: Place, connections: Con
       data,
       {
         accept(socket) {
+          socket.allowHalfOpen = true;
           socket.on("error", () => {});
           const fail = (error: Error): void => {
             core.note(`the proxy could not start: ${error.message}`);

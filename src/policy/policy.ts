@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { createProgramTable, type ProgramTable } from "../analysis/programs/program-table.js";
+import { linksOn } from "./access/disk.js";
 import { bundleOf } from "./cache.js";
 import { type Layer, openLayer } from "./layer.js";
 import type { Lowered } from "./lower.js";
@@ -27,6 +28,8 @@ export interface Policy {
   limits: Limits;
   /** Where the policy lies on disk. */
   paths: readonly string[];
+  /** The symbolic links on the way there. */
+  links: readonly string[];
 }
 
 export interface LoadOptions {
@@ -35,7 +38,11 @@ export interface LoadOptions {
   key?: string;
 }
 
-export function policyOf(layers: Policy["layers"], paths: readonly string[] = []): Policy {
+export function policyOf(
+  layers: Policy["layers"],
+  paths: readonly string[] = [],
+  links: readonly string[] = [],
+): Policy {
   const [base, ...lower] = layers;
   const limits = { ...DEFAULT_LIMITS, ...base.bundle.data.limits };
   for (const { bundle } of lower) {
@@ -45,7 +52,7 @@ export function policyOf(layers: Policy["layers"], paths: readonly string[] = []
   // /tmp and HOME are memory, and must leave room for programs.
   if (!layers.some(({ bundle }) => bundle.data.limits.max_tmp_mb))
     limits.max_tmp_mb = Math.min(limits.max_tmp_mb, Math.floor(limits.max_memory_mb / 3));
-  return { layers, limits, paths, programs: createProgramTable(base.bundle.manifest.programs) };
+  return { layers, limits, paths, links, programs: createProgramTable(base.bundle.manifest.programs) };
 }
 
 async function loadLayer(path: string, { cacheDir, key }: LoadOptions): Promise<{ layer: Layer; paths: string[] }> {
@@ -63,5 +70,9 @@ export async function loadPolicy(paths: readonly string[], options: LoadOptions 
   const base = await loadLayer(first, options);
   const lower = await Promise.all(rest.map((path) => loadLayer(path, { cacheDir: options.cacheDir })));
   const onDisk = [...(paths.length > 0 ? [base] : []), ...lower].flatMap((each) => each.paths);
-  return policyOf([base.layer, ...lower.map((each) => each.layer)], onDisk);
+  return policyOf(
+    [base.layer, ...lower.map((each) => each.layer)],
+    onDisk,
+    [...paths, options.key ?? []].flat().flatMap(linksOn),
+  );
 }

@@ -105,7 +105,7 @@ export function createSandbox(spec: SandboxSpec, backend: Backend, events: Sandb
   async function stop(cause: string): Promise<void> {
     live?.link.fail(cause);
     await live?.instance.ended;
-    await keeper?.sync();
+    await keeper?.sync().catch(() => {});
     strays = false;
   }
 
@@ -185,8 +185,11 @@ export function createSandbox(spec: SandboxSpec, backend: Backend, events: Sandb
         return await work(benchOn(taken));
       } finally {
         await inTurn(async () => {
-          // What the call made is seen while it still counts as running.
-          if (!closed) await keeping().sync();
+          // What the call made is seen while it still counts as running. A failure to look stops the next call.
+          if (!closed)
+            await keeping()
+              .sync()
+              .catch(() => {});
           calls--;
           if (calls === 0 && !closed) for (const file of await keeping().review()) await events.onSetAside(file);
         });

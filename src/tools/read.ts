@@ -24,10 +24,13 @@ export const read: Tool<z.output<typeof schema>> = {
     const path = pathOf(context, file_path);
     const first = offset || 1;
     return onFile(context, "read", path, async (bench) => {
-      let [position, line, given] = [0, 1, 0];
+      const mark = { ...context.bookmark };
+      const goesOn =
+        mark.path === path && mark.line <= first && (await bench.read(path, 0, 0)).version === mark.version;
+      let [position, line, given] = goesOn ? [mark.position, mark.line, 0] : [0, 1, 0];
       for (let done = false; !done; ) {
         context.signal.throwIfAborted();
-        const { bytes, size } = await bench.read(path, position, CHUNK_BYTES);
+        const { bytes, size, version } = await bench.read(path, position, CHUNK_BYTES);
         if (position === 0 && bytes.subarray(0, 8192).includes(0))
           throw new RunnerError(`it is not UTF-8 text (${size} bytes); use a program that knows its format`);
         let [from, to] = [0, 0];
@@ -40,6 +43,7 @@ export const read: Tool<z.output<typeof schema>> = {
         await context.print(bytes.subarray(from, to));
         given += to - from;
         position += to;
+        if (done && size > 0) Object.assign(context.bookmark, { path, version, line, position });
         if (done && position < size && line - first < limit)
           context.note(`the file goes on; read on with offset ${line}`);
         done ||= bytes.length === 0 || (size > 0 && position >= size);

@@ -36,6 +36,8 @@ export interface ToolContext {
   maxFileBytes: number;
   signal: AbortSignal;
   jobs: Jobs;
+  /** Where the session's last Read stopped, so that reading on does not start from the top again. */
+  bookmark: { path?: string; version?: string; line: number; position: number };
   tty: Tty | undefined;
   stdin: Readable | undefined;
   /** The caller wants stdout and stderr apart. */

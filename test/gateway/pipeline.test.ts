@@ -249,6 +249,16 @@ deny contains {"rule": "after-read", "message": "no"} if { "read" in input.sessi
     expect(effects).toEqual(["allow", "deny", "deny"]);
   });
 
+  test("that is named through a link in the workspace runs nothing", async () => {
+    const workspace = tempFolder();
+    symlinkSync(policyFile("extends: default\n"), join(workspace, "policy.yaml"));
+    const { bash } = await open({ workspace, policy: join(workspace, "policy.yaml") });
+    expect(await bash("ls")).toMatchObject({
+      status: "failed",
+      output: expect.stringContaining("could replace the link"),
+    });
+  });
+
   test("folder that holds the workspace can be checked, but runs nothing", async () => {
     const workspace = writeFiles(tempFolder(), { "guardrails.yaml": "extends: default\n" });
     const { decide, bash } = await open({ workspace, policy: workspace });

@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createGateway } from "../../src/index.js";
@@ -13,6 +13,15 @@ test("a thousand denied files are all masked", async () => {
   const files = Object.fromEntries(Array.from({ length: 1000 }, (_, i) => [`d${i % 100}/k ${i}.pem`, "hunter2\n"]));
   const { script } = await open({ files });
   expect((await script("cat */*.pem | sort | uniq -c")).output).toMatch(/^ *1000 # Hidden.*\n$/);
+});
+
+test("a name that is not UTF-8 is no obstacle, unless a denied file has it in its path", async () => {
+  const { script, workspace } = await open();
+  const folder = Buffer.from(`${workspace}/caf\xe9`, "latin1");
+  mkdirSync(folder);
+  expect((await script("ls | wc -l")).output).toBe("1\n");
+  writeFileSync(Buffer.concat([folder, Buffer.from("/.env")]), "hunter2");
+  expect(await script("cat */.env")).toMatchObject({ status: "failed", output: expect.stringContaining("not UTF-8") });
 });
 
 test("a file can be renamed into a folder that holds a denied one", async () => {

@@ -1,5 +1,7 @@
 // Other programs change the disk while it is read, so a path that is gone or closed to this user is no error.
-import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
+import { type Dirent, existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from "node:fs";
+import type { FileKind } from "../../analysis/file-view.js";
+import { canonicalPath } from "../../analysis/paths.js";
 
 const OUT_OF_REACH = new Set(["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG", "EINVAL"]);
 
@@ -23,4 +25,16 @@ export function entriesOf(folder: string): Dirent[] | undefined {
 export function realPathOf(path: string): string | undefined {
   // Most paths that patterns name do not exist, and a throw costs more than a look.
   return existsSync(path) ? ifReachable(() => realpathSync.native(path)) : undefined;
+}
+
+/** Where each symbolic link lies that is followed on the way to a path. */
+export function linksOn(path: string): string[] {
+  const links: string[] = [];
+  function kind(step: string): FileKind {
+    if (!statsOf(step)?.isSymbolicLink()) return "file";
+    links.push(step);
+    return { link: readlinkSync(step) };
+  }
+  canonicalPath({ kind }, process.cwd(), path);
+  return links;
 }

@@ -80,5 +80,6 @@ function pointer(file: string): string | undefined {
 export function sharedGitFolder(workspace: string): string | undefined {
   const own = pointer(join(workspace, ".git"));
   if (!own || isWithin(own, workspace) || basename(dirname(own)) !== "worktrees") return undefined;
+  if (!statsOf(join(own, "../../objects"))?.isDirectory()) return undefined;
   return pointer(join(own, "gitdir")) === join(workspace, ".git") ? dirname(dirname(own)) : undefined;
 }

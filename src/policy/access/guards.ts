@@ -1,8 +1,9 @@
-import type { Dirent, Stats } from "node:fs";
-import { basename } from "node:path";
+import { isUtf8 } from "node:buffer";
+import { type Dirent, lstatSync, readdirSync, type Stats } from "node:fs";
+import { basename, dirname } from "node:path";
 import { childOf, isWithin } from "../../analysis/paths.js";
 import { parseGlob } from "../patterns/glob.js";
-import { entriesOf, realPathOf, statsOf } from "./disk.js";
+import { entriesOf, ifReachable, realPathOf, statsOf } from "./disk.js";
 import { isExcepted, isListed, type PathList, type PathLists, reaches, withSlash } from "./rules.js";
 
 export type Protection = "hidden" | "readonly" | "open";
@@ -39,6 +40,7 @@ export interface GuardOptions {
 
 /** A name that no pattern is expected to single out. */
 const ANY_CHILD = "\u0001";
+const NOT_UTF8 = "\ufffd";
 
 export function createGuards({ layers, reserved, aliases }: GuardOptions): Guards {
   const restricting: PathList[] = layers.flatMap(({ allow, deny, readonly }) => [
@@ -87,6 +89,17 @@ export function createGuards({ layers, reserved, aliases }: GuardOptions): Guard
     return silent(folder) && silent(spelling(folder) ?? folder) && !singled.some((each) => isWithin(each, folder));
   }
 
+  /** A path that is not UTF-8 cannot be given a mount, so one that needs a guard stops the sandbox. */
+  function checkOddNames(folder: Buffer, around: Protection, isOdd: boolean): void {
+    for (const name of ifReachable(() => readdirSync(folder, "buffer")) ?? []) {
+      const path = Buffer.concat([folder, Buffer.from("/"), name]);
+      if (!isOdd && isUtf8(name)) continue;
+      if (![around, "open"].includes(protectionOf(path.toString())))
+        throw new Error(`${path} cannot be protected, because its path is not UTF-8; rename it`);
+      if (ifReachable(() => lstatSync(path))?.isDirectory()) checkOddNames(path, around, true);
+    }
+  }
+
   function survey(start: string, outer: Protection, enter?: Enter): Guard[] {
     const found: Guard[] = [];
 
@@ -104,12 +117,14 @@ export function createGuards({ layers, reserved, aliases }: GuardOptions): Guard
       const entries = entriesOf(path);
       // Its owner could open up a folder that cannot be read now.
       if (!entries && statsOf(path)) found.push({ name: path, path, protection: "hidden" });
+      if (entries?.some(({ name }) => name.includes(NOT_UTF8))) checkOddNames(Buffer.from(path), inner, false);
       for (const entry of entries ?? []) {
         const check = protection !== "open" || notable.test(entry.name) || singledNames.has(entry.name);
         if (check || entry.isDirectory()) visit(childOf(path, entry.name), entry, inner, check);
       }
     }
 
+    if (start.includes(NOT_UTF8) && !statsOf(start)) checkOddNames(Buffer.from(dirname(start)), outer, false);
     const stats = statsOf(start);
     if (stats) visit(start, stats, outer, true);
     return found;

@@ -6,7 +6,9 @@ import { grantOf, type SandboxSpec, sharedMemoryBytes } from "../spec.js";
 import type { Cgroups } from "./cgroup.js";
 import { PINS_INSIDE, pinsFolder } from "./mounts.js";
 
-export const [SECCOMP_FD, INFO_FD] = [3, 4];
+const [SECCOMP_FD, INFO_FD] = [3, 4];
+/** Node's channel, over which the runner passes its listening socket out. */
+export const CHANNEL_FD = 5;
 
 /** The host's root can write these without any capability. */
 const KERNEL_SETTINGS = ["sys", "sysrq-trigger", "fs", "acpi", "scsi", "asound"];
@@ -42,6 +44,7 @@ export function bubblewrapArguments(spec: SandboxSpec, scratch: Scratch, cgroups
     ["--unshare-user", "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"],
     ["--uid", String(process.getuid?.()), "--gid", String(process.getgid?.()), "--hostname", "sandbox"],
     ["--cap-drop", "ALL", "--new-session", "--die-with-parent", "--clearenv"],
+    ["--setenv", "NODE_CHANNEL_FD", String(CHANNEL_FD)],
     ["--seccomp", String(SECCOMP_FD), "--info-fd", String(INFO_FD)],
     ...layout(spec, scratch),
     ...(cgroups?.folders ?? []).map(({ path, inside }) => ["--ro-bind", path, inside]),

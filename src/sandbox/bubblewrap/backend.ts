@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { existsSync, mkdirSync } from "node:fs";
+import type { Server } from "node:net";
 import type { Duplex, Readable, Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
@@ -8,7 +9,7 @@ import { INSIDE } from "../frames.js";
 import { identityOf, statsIfThere } from "../guards/covers.js";
 import { hostEnvironment, STANDARD_PATH } from "../host-programs.js";
 import { lastWordsOf } from "../streams.js";
-import { bubblewrapArguments, INFO_FD } from "./arguments.js";
+import { bubblewrapArguments, CHANNEL_FD } from "./arguments.js";
 import { createCgroups } from "./cgroup.js";
 import { createMounter, pinsFolder } from "./mounts.js";
 import { seccompFilter } from "./seccomp.js";
@@ -17,7 +18,7 @@ import { seccompFilter } from "./seccomp.js";
  * Closes the descriptors that the gateway itself inherited, and joins the cgroups that are named before `--`, so that
  * all it starts is born in them.
  */
-const LAUNCHER = `for fd in /proc/self/fd/*; do fd=\${fd##*/}; ((fd > ${INFO_FD})) && exec {fd}>&-; done
+const LAUNCHER = `for fd in /proc/self/fd/*; do fd=\${fd##*/}; ((fd > ${CHANNEL_FD})) && exec {fd}>&-; done
 while [ "$1" != -- ]; do echo 0 >"$1" || exit; shift; done; shift; exec "$@"`;
 
 /** The host's own device nodes are bound in, and their owner could change their mode there. */
@@ -43,11 +44,16 @@ export const bubblewrap: Backend = async (spec, scratch) => {
   const child = spawn("bash", ["--norc", "-c", LAUNCHER, "gvagent", ...(cgroups?.joinFiles ?? []), "--", ...command], {
     cwd: "/",
     env,
-    stdio: ["pipe", "pipe", "pipe", "pipe", "pipe"],
+    stdio: ["pipe", "pipe", "pipe", "pipe", "pipe", "ipc"],
     detached: true,
   });
   const [input, output, errors, seccomp, info] = child.stdio as [Writable, Readable, Readable, Duplex, Readable];
   let [said, running] = [lastWordsOf(errors), true];
+  let proxy: Server | undefined;
+  child.once("message", (_name, listener: Server) => {
+    proxy = listener.on("connection", spec.egress.accept).on("error", () => {});
+    child.send("taken", () => {});
+  });
   seccomp.on("error", () => {}).end(filter);
 
   const inner = text(info).then(
@@ -62,6 +68,7 @@ export const bubblewrap: Backend = async (spec, scratch) => {
     });
   }).then(async () => {
     running = false;
+    proxy?.close();
     await cgroups?.remove();
     return said();
   });

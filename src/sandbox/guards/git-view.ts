@@ -60,7 +60,8 @@ export function createGitView(spec: SandboxSpec, shared: string): GitView {
       const tops = paths.map(repositoryOf);
       for (const top of new Set(tops)) {
         const files = top ? await hostGit(spec, top, ["ls-files", "-z"]) : undefined;
-        for (const file of files ?? []) {
+        // A call can write the index, and with it any name.
+        for (const file of (files ?? []).filter((name) => !name.split("/").includes(".."))) {
           const path = `${top}/${file}`;
           for (let end = path.length; end > 0; end = path.lastIndexOf("/", end - 1))
             tracked.get(path.slice(0, end))?.push(path);

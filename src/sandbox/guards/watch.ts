@@ -78,8 +78,9 @@ export function trackGuards(spec: SandboxSpec, sentinel: string, onChange: (guar
   }
 
   function lookAtAll(): void {
-    [blind, lost] = [false, false];
+    [blind, lost] = [false, true];
     for (const root of spec.guarded) look(root);
+    lost = false;
   }
 
   function catchUp(): void {
@@ -129,7 +130,19 @@ export function trackGuards(spec: SandboxSpec, sentinel: string, onChange: (guar
   writeFileSync(sentinel, "");
   const sentry = watch(sentinel, () => passed?.());
   bursts.subscribe(onBurst);
-  lookAtAll();
+  function close(): void {
+    bursts.unsubscribe(onBurst);
+    clearImmediate(turn);
+    sentry.close();
+    for (const { watcher } of folders.values()) watcher?.close();
+  }
+
+  try {
+    lookAtAll();
+  } catch (error) {
+    close();
+    throw error;
+  }
   announce();
 
   return {
@@ -141,11 +154,6 @@ export function trackGuards(spec: SandboxSpec, sentinel: string, onChange: (guar
       lookAtAll();
       announce();
     },
-    close() {
-      bursts.unsubscribe(onBurst);
-      clearImmediate(turn);
-      sentry.close();
-      for (const { watcher } of folders.values()) watcher?.close();
-    },
+    close,
   };
 }

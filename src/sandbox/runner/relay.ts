@@ -1,13 +1,25 @@
 import { once } from "node:events";
-import { createServer, type Socket } from "node:net";
+import { createServer, type Server, type Socket } from "node:net";
 import { dial, splice } from "../egress/splice.js";
 import { INSIDE, PROXY_PORT } from "../frames.js";
 
 const PROXY_SOCKET = `${INSIDE}/proxy.sock`;
 
-async function listen(port: number, serve: (client: Socket) => void): Promise<void> {
+async function listen(port: number, serve: (client: Socket) => void): Promise<Server> {
   const server = createServer({ allowHalfOpen: true, pauseOnConnect: true }, serve);
   await once(server.listen(port, "127.0.0.1"), "listening");
+  return server;
+}
+
+/** Where a descriptor can be passed out, the gateway accepts on this socket itself, and no byte is relayed. */
+async function handOver(server: Server): Promise<void> {
+  if (!process.send) return;
+  process.send("proxy", server);
+  await once(process, "message");
+  server.close();
+  // The gateway does not check what comes over this channel, so it must be shut before any command runs.
+  process.disconnect();
+  await once(process, "disconnect");
 }
 
 /** Asks the proxy for the host's own port on behalf of a client that knows of no proxy. */
@@ -32,7 +44,7 @@ function forward(client: Socket, port: number): void {
 /** The sandbox has no network but its loopback, where these ports lead to the session's proxy. */
 export async function startRelay(forwarded: readonly number[]): Promise<void> {
   await Promise.all([
-    listen(PROXY_PORT, (client) => void splice(client, dial({ path: PROXY_SOCKET }))),
+    listen(PROXY_PORT, (client) => void splice(client, dial({ path: PROXY_SOCKET }))).then(handOver),
     ...forwarded.map((port) => listen(port, (client) => forward(client, port))),
   ]);
 }

@@ -139,6 +139,18 @@ export function guards(open, { liveMasks }) {
     ]);
   });
 
+  test("a name in a repository's index cannot lead a mask's writing to another file", async () => {
+    const other = tempFolder({ victim: "kept as it was" });
+    const outward = `.aws/${"../".repeat(12)}${other.slice(1)}/victim`;
+    const inward = outward.replaceAll("..", "xx");
+    const workspace = commitAll(tempFolder({ [inward]: "" }));
+    const index = join(workspace, ".git/index");
+    writeFileSync(index, readFileSync(index, "latin1").replace(inward, outward), "latin1");
+    expect(git(workspace, "ls-files")).toBe(`${outward}\n`);
+    await (await open({ workspace })).bash("true");
+    expect(readFileSync(join(other, "victim"), "utf8")).toBe("kept as it was");
+  });
+
   test("a workspace cannot name another repository as its own", async () => {
     const other = commitAll(tempFolder({ "a.txt": "a" }));
     git(other, "worktree", "add", "-q", join(tempFolder(), "linked"));

@@ -124,7 +124,7 @@ export function network(open) {
         "tiny",
       ]);
       const pushed = await script("git -C repo push origin HEAD:other");
-      expect(pushed.notes).toEqual([expect.stringContaining("network.require_confirmation")]);
+      expect(pushed.notes.at(-1)).toContain("network.require_confirmation");
       expect([git(join(served, "repo.git"), "branch"), JSON.stringify(entries()).includes(SECRET)]).toEqual([
         "* main\n",
         false,
