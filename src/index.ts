@@ -5,5 +5,22 @@ export type { CallOptions, CallResult } from "./gateway/perform.js";
 export type { SandboxOption } from "./gateway/sandbox-choice.js";
 export type { Session } from "./gateway/session.js";
 export type { SessionOptions } from "./gateway/session-core.js";
+export type { HandlerOptions } from "./integrations/sdk/answer.js";
+export {
+  type AnthropicTool,
+  type AnthropicToolResult,
+  anthropicTools,
+  handleAnthropic,
+} from "./integrations/sdk/anthropic.js";
+export { type ToolDefinition, toolDefinitions } from "./integrations/sdk/definitions.js";
+export {
+  handleOpenAIChat,
+  handleOpenAIResponses,
+  type OpenAIChatResult,
+  type OpenAIFunction,
+  type OpenAIResponsesResult,
+  openaiChatTools,
+  openaiResponsesTools,
+} from "./integrations/sdk/openai.js";
 export type { Decision, Effect, Reason } from "./policy/decision.js";
 export type { ToolCall } from "./tools/tools.js";
