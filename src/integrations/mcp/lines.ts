@@ -3,6 +3,7 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { ErrorCode, JSONRPCMessageSchema, type RequestId } from "@modelcontextprotocol/sdk/types.js";
 
 export const MAX_MESSAGE_BYTES = 32 * 2 ** 20;
+export const TOO_LARGE = `the message is larger than the limit of ${MAX_MESSAGE_BYTES / 2 ** 20} MiB`;
 
 const LINE_FEED = 10;
 const EDGE_BYTES = 512;
@@ -25,8 +26,7 @@ function faultOf(id: unknown, code: number, message: string): Fault {
 /** The id is looked for at both ends, so that the sender's request fails instead of waiting. */
 function oversized(head: Buffer, tail: Buffer): Fault {
   const id = (LEADING_ID.exec(head.toString()) ?? TRAILING_ID.exec(tail.toString()))?.[1];
-  const limit = `the message is larger than the limit of ${MAX_MESSAGE_BYTES / 2 ** 20} MiB`;
-  return faultOf(id && JSON.parse(id), ErrorCode.InvalidRequest, limit);
+  return faultOf(id && JSON.parse(id), ErrorCode.InvalidRequest, TOO_LARGE);
 }
 
 /** One JSON-RPC message a line. Unlike the SDK's stdio transports, it reports a bad line and reads on. */

@@ -1,89 +1,52 @@
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import {
-  type CallToolRequest,
-  CallToolRequestSchema,
-  ListToolsRequestSchema,
-  type RequestId,
-} from "@modelcontextprotocol/sdk/types.js";
+import { dataPaths } from "../../config/settings.js";
 import type { OnAsk, Question } from "../../gateway/approvals.js";
 import { createGateway, type GatewayOptions } from "../../gateway/gateway.js";
-import { VERSION } from "../../version.js";
-import { toolDefinitions } from "../sdk/definitions.js";
-import { resultText } from "../sdk/result-text.js";
-import { elicit } from "./elicitation.js";
-
-const PROGRESS_MS = 1000;
-/** With the SDK's own schema, bad parameters are answered as an internal error. With this one, as what they are. */
-const ANY_CALL = CallToolRequestSchema.pick({ method: true }).loose();
+import { rootsOf } from "../../gateway/place.js";
+import { type Connection, openConnection } from "./connection.js";
+import { readConfiguration, variablesOf } from "./proxy/configuration.js";
+import { openPins } from "./proxy/pins.js";
 
 export interface ServiceOptions {
   gateway: Omit<GatewayOptions, "onAsk">;
   workspace?: string;
+  /** The operator's file of other MCP servers. */
+  servers?: string;
   /** The text of a question, safe for the client to show. */
   questionText(question: Question): string;
   /** Tells the operator something. */
   report(message: string): void;
 }
 
-/** One MCP client, with a session and a sandbox of its own. They end when its transport closes. */
-export interface Served {
-  /** Resolves when the requests that are now in hand have been answered. */
-  answered(): Promise<unknown>;
-}
-
+/** One gateway, and a session of it for each client. */
 export interface Service {
-  serve(transport: Transport): Promise<Served>;
+  serve(transport: Transport): Promise<Connection>;
   /** Ends every session, and signs a checkpoint. */
   close(): Promise<void>;
 }
 
 export async function createService(options: ServiceOptions): Promise<Service> {
-  const { workspace, questionText, report } = options;
-  const askers = new Map<string, OnAsk>();
-  const onAsk: OnAsk = (question) => askers.get(question.session)?.(question) ?? false;
+  const { questionText, report } = options;
+  const { workspace } = rootsOf(options.workspace ?? ".");
+  const configuration = options.servers === undefined ? undefined : readConfiguration(options.servers, workspace);
+  const secrecy = configuration && { reserved: [configuration.path], variables: variablesOf(configuration) };
+  const others = { servers: configuration?.servers ?? [], pins: openPins(dataPaths(options.gateway.dataDir)), report };
+  const connections = new Map<string, Connection>();
+  const onAsk: OnAsk = (question) =>
+    connections.get(question.session)?.ask(questionText(question), question.signal) ?? false;
   const gateway = await createGateway({ ...options.gateway, onAsk });
-  const own = toolDefinitions();
 
-  async function serve(transport: Transport): Promise<Served> {
-    const session = await gateway.openSession({ workspace });
-    const instructions = `These tools work in a sandbox, under a policy. The workspace is ${session.workspace}.`;
-    const server = new Server({ name: "gvagent", version: VERSION }, { capabilities: { tools: {} }, instructions });
-    const inHand = new Map<RequestId, Promise<unknown>>();
-
-    function track<T>(id: RequestId, work: Promise<T>): Promise<T> {
-      inHand.set(id, work);
-      return work.finally(() => inHand.delete(id));
-    }
-
-    askers.set(session.id, (question) =>
-      elicit(server, questionText(question), { signal: question.signal, relatedRequestId: [...inHand.keys()].at(-1) }),
-    );
-    server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: own }));
-    server.setRequestHandler(ANY_CALL, async (request, { requestId, signal, sendNotification }) => {
-      const { name: tool, arguments: input = {}, _meta: { progressToken } = {} } = (request as CallToolRequest).params;
-      let progress = 0;
-      const beat = (token: RequestId): void => {
-        const params = { progressToken: token, progress: ++progress, message: `${tool}: ${progress} s` };
-        sendNotification({ method: "notifications/progress", params }).catch(() => {});
-      };
-      const pulse = progressToken === undefined ? undefined : setInterval(beat, PROGRESS_MS, progressToken);
-      const result = await track(requestId, session.call({ tool, input }, { signal }));
-      clearInterval(pulse);
-      return { content: [{ type: "text", text: resultText(result) }], isError: result.isError };
-    });
-    // If the sandbox cannot start, the first call says why.
-    server.oninitialized = () => void session.start().catch(() => {});
-    server.onclose = () => {
-      askers.delete(session.id);
-      session.close().then(
-        (notes) => notes.forEach(report),
-        (error) => report(error.message),
-      );
-    };
-    await server.connect(transport);
-    return { answered: () => Promise.allSettled(inHand.values()) };
-  }
-
-  return { serve, close: gateway.close };
+  return {
+    async serve(transport) {
+      const session = await gateway.openSession({ workspace, ...secrecy });
+      const connection = await openConnection(session, transport, others);
+      connections.set(session.id, connection);
+      void connection.ended.then(() => connections.delete(session.id));
+      return connection;
+    },
+    async close() {
+      await Promise.allSettled(Array.from(connections.values(), (connection) => connection.close()));
+      await gateway.close();
+    },
+  };
 }

@@ -28,6 +28,5 @@ export async function serveStdio(
   }
 
   if (!stop.aborted) await Promise.race([drained(), broken, once(stop, "abort")]);
-  await transport.close();
   input.destroy();
 }

@@ -1,8 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { onTestFinished } from "vitest";
 import { CLI, gvagent } from "../../support/cli.js";
@@ -73,3 +75,29 @@ export function started(options) {
   onTestFinished(() => child.kill() && exited);
   return { ...staged, child, exited, nextLine: async () => (await lines.next()).value };
 }
+
+export const TOKEN = "a-token-for-tests-0123456789";
+
+/** `gvagent mcp --http` on a free port. */
+export async function listening({ args = [], env = { GVAGENT_MCP_TOKEN: TOKEN }, ...options } = {}) {
+  const server = started({ ...options, env, args: ["--http", "0", ...args] });
+  let stderr = "";
+  server.child.stderr.on("data", (chunk) => {
+    stderr += chunk;
+  });
+  await once(server.child.stderr, "data");
+  const url = new URL(/http:\S+/.exec(stderr)[0]);
+  const transport = (token = TOKEN) =>
+    new StreamableHTTPClientTransport(url, { requestInit: { headers: { authorization: `Bearer ${token}` } } });
+  return { ...server, url, transport, stderr: () => stderr, end: () => server.child.kill() && server.exited };
+}
+
+export async function overHttp({ onQuestion, ...options } = {}) {
+  const server = await listening(options);
+  return { ...server, ...(await connect(server.transport(), onQuestion)) };
+}
+
+export const serversFlag = (mcpServers) => [
+  "--servers",
+  join(tempFolder({ "servers.json": JSON.stringify({ mcpServers }) }), "servers.json"),
+];

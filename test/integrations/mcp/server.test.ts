@@ -2,12 +2,15 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { eventually } from "../../support/sessions.js";
-import { overStdio } from "./clients.js";
+import { overHttp, overStdio } from "./clients.js";
 
 const guardrails = { commands: { require_confirmation: ["touch:*"] } };
 const accept = (allow) => ({ action: "accept", content: { allow } });
 
-describe.each([["stdio", overStdio]])("the official client over %s", (_, open) => {
+describe.each([
+  ["stdio", overStdio],
+  ["HTTP", overHttp],
+])("the official client over %s", (_, open) => {
   test("lists the tools, runs what is allowed, is told why the rest is not, and leaves a chain", async () => {
     const files = { "a.txt": "hello\n", ".env": "KEY=hidden-value\n" };
     const { client, call, bash, end, cli, entries } = await open({ files });
