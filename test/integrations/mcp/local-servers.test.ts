@@ -5,7 +5,7 @@ import { ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/typ
 import { expect, test } from "vitest";
 import { tempFolder, writeFiles } from "../../support/folders.js";
 import { eventually, policyFile } from "../../support/sessions.js";
-import { overHttp, overStdio, serversFlag } from "./clients.js";
+import { overHttp, overStdio, serversFlag, started } from "./clients.js";
 
 const MODULES = realpathSync(new URL("../../../node_modules", import.meta.url));
 const SECRET = "Zq81mVx07LpTr4Kd92";
@@ -201,4 +201,13 @@ test("a server that the policy refuses, or that cannot start, is reported and th
   expect((await call("mcp__absent__x", {})).text).toMatch(/exit code 127.*no-such-program/s);
   expect(stderr()).toContain("the MCP server absent is not available");
   expect((await bash("ls")).text).toBe("[gvagent: no output]");
+});
+
+test("a server that never answers does not hold up the end", async () => {
+  const mute = { command: "sh", args: ["-c", "touch begun; exec sleep 300"] };
+  const { child, exited, workspace, cli } = started({ args: serversFlag({ mute }) });
+  child.stdin.write('{"jsonrpc":"2.0","id":1,"method":"tools/list"}\n');
+  await eventually(() => expect(existsSync(join(workspace, "begun"))).toBe(true));
+  child.kill();
+  expect([await exited, cli("audit", "verify").status]).toEqual([0, 0]);
 });
