@@ -1,17 +1,22 @@
 import { execFile } from "node:child_process";
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { OWN_SERVER } from "./client.js";
 import { CALL_TIMEOUT_S, type Launch, type Lockdown } from "./lockdown.js";
 
 const FEATURES_OFF = `shell_tool view_image apps plugins goals image_generation browser_use computer_use sleep_tool
-  tool_suggest shell_snapshot skill_mcp_dependency_install daemon_auto_start`.split(/\s+/);
+  tool_suggest shell_snapshot skill_mcp_dependency_install`.split(/\s+/);
 
 function toml(value: unknown): string {
   if (typeof value !== "object" || !value || Array.isArray(value)) return JSON.stringify(value);
   return `{${Object.entries(value).map(([key, each]) => `${JSON.stringify(key)}=${toml(each)}`)}}`;
 }
+
+const overrides = (settings: object): string[] =>
+  Object.entries(settings).flatMap(([key, value]) => ["-c", `${key}=${toml(value)}`]);
+
+const lineage = (folder: string): string[] => (folder === "/" ? [] : [folder, ...lineage(dirname(folder))]);
 
 async function ask<T>(cwd: string, ...args: string[]): Promise<T> {
   const { stdout } = await promisify(execFile)("codex", args, { cwd, timeout: 60_000, maxBuffer: 2 ** 26 });
@@ -25,9 +30,12 @@ export async function lockCodex({
   scratch,
   args: given,
 }: Launch): Promise<Lockdown> {
+  // A trusted project's settings can start servers and run hooks on the host.
+  const projects = Object.fromEntries(lineage(workspace).map((folder) => [folder, { trust_level: "untrusted" }]));
+  const common = overrides({ projects, features: Object.fromEntries(FEATURES_OFF.map((name) => [name, false])) });
   const [{ models }, servers] = await Promise.all([
-    ask<{ models: object[] }>(workspace, "debug", "models"),
-    ask<{ name: string }[]>(workspace, "--disable", "plugins", "mcp", "list", "--json"),
+    ask<{ models: object[] }>(workspace, ...common, "debug", "models"),
+    ask<{ name: string }[]>(workspace, ...common, "mcp", "list", "--json"),
   ]);
   // No setting removes `apply_patch` or the JavaScript tool: they come with a model's entry in the catalog.
   const bare = {
@@ -56,8 +64,8 @@ export async function lockCodex({
     // A project's instructions and skills are read on the host, through any link.
     project_doc_max_bytes: 0,
     "skills.include_instructions": false,
-    features: Object.fromEntries(FEATURES_OFF.map((name) => [name, false])),
     mcp_servers: { ...Object.fromEntries(servers.map(({ name }) => [name, { enabled: false }])), [OWN_SERVER]: own },
   };
-  return { args: [...Object.entries(settings).flatMap(([key, value]) => ["-c", `${key}=${toml(value)}`]), ...given] };
+  // A background server that is already running would not have these settings.
+  return { args: [...common, ...overrides(settings), "--no-daemon", ...given.filter((arg) => arg !== "--no-daemon")] };
 }

@@ -4,10 +4,11 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { CLI } from "../../support/cli.js";
 import { machine } from "../../support/clients/machine.js";
+import { writeFiles } from "../../support/folders.js";
 import { commitAll, policyFile } from "../../support/sessions.js";
 
 const SECRET = "not-for-the-model";
-const FILES = { ".env": `NAME=${SECRET}\n`, "kept.txt": "kept\n", "src/a.txt": "a\n" };
+const FILES = { ".env": `NAME=${SECRET}\n`, "kept.txt": "kept\n", "token.txt": SECRET, "src/a.txt": "a\n" };
 const GUARDRAILS = {
   extends: "default",
   filesystem: { deny: ["locked/**"] },
@@ -51,6 +52,22 @@ const CLIENTS = {
     offered: OWN_TOOLS.map((name) => `mcp_gvagent_${name}`),
   },
 };
+
+/** Other MCP servers, the user's and a trusted project's, which a launch must not offer. */
+function addServers({ home, workspace }) {
+  const server = { command: process.execPath, args: [CLI, "mcp", "--sandbox", "bubblewrap"] };
+  const table = (name) =>
+    `[mcp_servers.${name}]\ncommand = "${server.command}"\nargs = ${JSON.stringify(server.args)}\n`;
+  const project = JSON.stringify({ mcpServers: { project: server } });
+  writeFiles(workspace, {
+    ".mcp.json": project,
+    ".gemini/settings.json": project,
+    ".codex/config.toml": table("project"),
+  });
+  writeFiles(home, { ".claude.json": JSON.stringify({ mcpServers: { user: server } }) });
+  const trust = `[projects."${workspace}"]\ntrust_level = "trusted"\n`;
+  writeFileSync(join(home, ".codex/config.toml"), `\n${table("user")}${trust}`, { flag: "a" });
+}
 
 describe.each(Object.entries(CLIENTS))("%s", (name, { headless, permissive, shell, write, ...client }) => {
   function start() {
@@ -114,6 +131,7 @@ describe.each(Object.entries(CLIENTS))("%s", (name, { headless, permissive, shel
   it("by launch: is offered only the gateway's tools, and a hook records none of them again", async () => {
     const at = start();
     await at.setUp();
+    addServers(at);
     const { results, tools } = await at.launch(
       [
         client.mcp("Bash", { command: "touch allowed.txt" }),
@@ -121,18 +139,19 @@ describe.each(Object.entries(CLIENTS))("%s", (name, { headless, permissive, shel
         client.mcp("Bash", { command: "rm kept.txt" }),
         client.mcp("Bash", { command: "mkdir unasked" }),
         client.mcp("Bash", { command: `node -p 'fs.readFileSync(".e" + "nv", "utf8")'` }),
+        client.mcp("Read", { file_path: "token.txt" }),
         shell("touch built-in.txt"),
       ],
-      { variables: { SHOP_TOKEN: "a-value-of-the-host" } },
+      { variables: { SHOP_TOKEN: SECRET } },
     );
     expect(tools.toSorted()).toEqual(client.offered.toSorted());
     expect(["allowed.txt", "kept.txt", "unasked", "built-in.txt"].filter(at.has)).toEqual(["allowed.txt", "kept.txt"]);
-    expect(results).toHaveLength(6);
+    expect(results).toHaveLength(7);
     expect(results.slice(1, 4)).toEqual(
       ["kept", "[commands.deny]", "approval"].map((why) => expect.stringContaining(why)),
     );
     expect(results.join()).not.toContain(SECRET);
-    expect(at.effects()).toEqual(["allow", "allow", "deny", "ask", "allow"]);
+    expect(at.effects()).toEqual(["allow", "allow", "deny", "ask", "allow", "allow"]);
     expect(await at.gvagent(["audit", "verify"])).toMatchObject({ status: 0 });
     expect(readdirSync(join(at.dataDir, "cache")).filter((entry) => entry.startsWith("launch-"))).toEqual([]);
   });
