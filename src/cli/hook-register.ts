@@ -32,6 +32,7 @@ export function registerClients(program: Command): void {
     .action(async (client, flags) => (await import("./setup.js")).setup(client, flags));
 
   forClient(program, "launch", "start an agent with its own tools off, and the gateway's on")
+    .addOption(new Option("--servers <file>", "other MCP servers, as for `gvagent mcp`").env("GVAGENT_MCP_SERVERS"))
     .argument("[args...]", "the agent's own arguments, after --")
     .action(async (client, args, flags) => (await import("./launch.js")).launch(client, args, flags));
 }

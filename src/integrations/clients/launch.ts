@@ -20,7 +20,7 @@ export async function launchClient(client: Client, launch: Omit<Launch, "scratch
   // No call can reach the data folder.
   const scratch = mkdtempSync(join(cache, "launch-"));
   // The settings of a client, which a project can add to, pass variables on to the server.
-  const server = ["env", `GVAGENT_DATA_DIR=${root}`, "NODE_OPTIONS=", ...launch.server];
+  const server = ["env", "-u", "GVAGENT_MCP_SERVERS", `GVAGENT_DATA_DIR=${root}`, "NODE_OPTIONS=", ...launch.server];
   try {
     const { args, env, afterwards } = await LOCKDOWNS[client]({ ...launch, server, workspace, scratch });
     const child = spawn(client, args, { cwd: workspace, env: { ...process.env, ...env }, stdio: "inherit" });

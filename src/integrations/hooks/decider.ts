@@ -7,6 +7,7 @@ import { refusalText } from "../../gateway/wording.js";
 import type { Decision } from "../../policy/decision.js";
 import { TOOLS } from "../../tools/tools.js";
 import type { Client } from "../clients/client.js";
+import { factsOf, requestOf } from "../mcp/proxy/facts.js";
 import { answerOf, failureOf, PASS } from "./answer.js";
 import { guardWiring, withoutOwnFiles } from "./client-files.js";
 import { type HookEvent, parseEvent } from "./event.js";
@@ -38,10 +39,11 @@ function foreign(client: Client, event: HookEvent, { tool, input, also = [], mcp
     amend(subject, place) {
       const where = { ...place, cwd, programs: place.policy.programs };
       const more = also.flatMap(({ path, access }) => analyzePath(path, [access], where).files);
-      const facts = { ...subject.facts, files: [...subject.facts.files, ...more] };
+      const known = mcp ? factsOf({ name: mcp.tool, inputSchema: { type: "object" } }, input, where) : subject.facts;
+      const facts = { ...known, files: [...known.files, ...more] };
       guardWiring(facts, place, client);
       facts.files = withoutOwnFiles(facts.files, place, client, event.transcript_path ?? "");
-      return { ...subject, facts, ...(mcp && { mcp }) };
+      return { ...subject, facts, ...(mcp && { mcp, request: requestOf(input, known) }) };
     },
   };
 }

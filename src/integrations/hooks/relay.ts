@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import { statSync } from "node:fs";
 import { connect } from "node:net";
 import { dataPaths } from "../../config/settings.js";
@@ -7,6 +6,13 @@ const MAX_SOCKET_PATH = 100;
 const GREETING_MS = 2000;
 /** What differs from one call of a client to the next. */
 const VOLATILE = /^(?:_|PWD|OLDPWD|SHLVL|TRACEPARENT|TRACESTATE|CLAUDE_EFFORT)$/;
+
+/** FNV-1a of 64 bits. It only has to tell one user's own set-ups apart, and loading node:crypto would take longer. */
+function nameOf(text: string): string {
+  let value = 0xcbf29ce484222325n;
+  for (const byte of Buffer.from(text)) value = BigInt.asUintN(64, (value ^ BigInt(byte)) * 0x100000001b3n);
+  return String(value).padStart(20, "0");
+}
 
 /** How long a resident gateway waits for the next call. With 0 there is none. */
 export function idleSeconds(): number {
@@ -21,8 +27,8 @@ export function residentSocket(): string | undefined {
   const [node, program = "", ...args] = process.argv;
   const { ino, ctimeMs } = statSync(program);
   const variables = Object.entries(process.env).filter(([name]) => !VOLATILE.test(name));
-  const key = hash("sha256", JSON.stringify([node, program, ino, ctimeMs, args, variables.sort()]), "base64url");
-  const path = `${dataPaths().cache}/hooks/${key.slice(0, 20)}`;
+  const key = nameOf(JSON.stringify([node, program, ino, ctimeMs, args, variables.sort()]));
+  const path = `${dataPaths().cache}/hooks/${key}`;
   return idleSeconds() > 0 && Buffer.byteLength(path) <= MAX_SOCKET_PATH ? path : undefined;
 }
 

@@ -77,6 +77,7 @@ it.each([
   ["claude", "Grep", { pattern: "A", glob: "*.ts,.env" }],
   ["claude", "Glob", { pattern: "~/.ssh/*" }],
   ["claude", "Monitor", { command: "tail -f .env" }],
+  ["claude", "mcp__files__read_text_file", { path: ".env" }],
   ["codex", "view_image", { path: ".aws/a.png" }],
   ["codex", "apply_patch", patch("*** Add File: new.ts", "+x", "*** Delete File: .env")],
   ["codex", "apply_patch", patch("*** Update File: src/a.ts", "*** Move to: .env.local", "@@", "-a", "+b")],
