@@ -23,7 +23,7 @@ filesystem:
   readonly:
     - "/{,usr/,usr/local/}{bin,sbin,lib,lib64,libexec,include,share}/**"
     - "/etc/{os-release,hosts,ssl/certs/**}"
-    - "/proc/{cpuinfo,meminfo,version,loadavg,uptime}"
+    - "/proc/{cpuinfo,meminfo,version,loadavg,uptime,self/{status,limits,cgroup}}"
     # These run on the host later, outside any sandbox.
     - "./**/.git/{hooks,config,config.worktree,commondir}"
     - "./**/.git/modules/**/{hooks,config}"
@@ -43,7 +43,10 @@ commands:
     - "git:checkout --force *"
     - "git:switch --force *"
     - "git:restore --worktree *"
-    - "git:branch --delete --force *"
+    - "git:branch --force *" # also -D
+    - "git:read-tree --reset *"
+    - "git:worktree remove --force *"
+    - "git:update-ref -d *"
     - "git:stash drop *"
     - "git:stash clear *"
     - "git:reflog expire *"

@@ -1,4 +1,13 @@
-import { accessSync, constants, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  constants,
+  existsSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  statfsSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { dataPaths } from "../config/settings.js";
@@ -102,9 +111,10 @@ export async function diagnose({ policy = [], policyKey, dataDir, sandbox }: Gat
     ),
     await attempt(
       "data folder",
-      () => "Set GVAGENT_DATA_DIR to a folder that this user can write.",
+      () => "Set GVAGENT_DATA_DIR to a folder that this user can write, on a disk with room.",
       () => {
         accessSync(`${existing(root)}/.`, constants.W_OK);
+        if (statfsSync(existing(root)).bavail === 0) throw new Error(`${root}: its disk is full`);
         return { state: "ok", detail: root };
       },
     ),

@@ -46,6 +46,9 @@ export async function openLivePolicy(given: readonly string[], options: LiveOpti
     } while (seen !== fingerprint(watched));
     try {
       const next = await loadPolicy(paths, options);
+      const sources = next.layers.flatMap(({ bundle }) => Object.entries(bundle.manifest.sources));
+      const [emptied] = sources.find(([, text]) => text === "") ?? [];
+      if (emptied) throw new Error(`${emptied} is empty, as a file is when its writing was cut short`);
       const hashes = ({ layers }: Policy): string => layers.map(({ bundle }) => bundle.hash).join();
       if (hashes(next) === hashes(policy) && next.paths.join() === policy.paths.join()) return;
       const isSettled = seen === fingerprint(watched);

@@ -95,7 +95,7 @@ export async function perform({ tool, input, definition }: ParsedCall, performan
     if (!options.signal.aborted) said.push((error as Error).message);
   }
   if (options.signal.aborted) said.push("the call was cancelled");
-  if (outcome.limit) said.push(limitText(outcome.limit, limits));
+  if (outcome.limit) said.push(limitText(outcome.limit, limits, Date.now() - started));
 
   const { text, ...digest } = output.end();
   const { isError, exitCode, limit } = outcome;

@@ -5,7 +5,7 @@ import type { FileView } from "../analysis/file-view.js";
 import { isWithin } from "../analysis/paths.js";
 import type { DataPaths } from "../config/settings.js";
 import { type Access, accessOf } from "../policy/access/access.js";
-import { realPathOf } from "../policy/access/disk.js";
+import { linksOn, realPathOf } from "../policy/access/disk.js";
 import type { Roots } from "../policy/access/rules.js";
 import type { Policy } from "../policy/policy.js";
 import { createView } from "./view.js";
@@ -30,7 +30,7 @@ export function rootsOf(workspace: string): Roots {
   if (/^\/(?:$|(?:proc|sys|dev)(?:\/|$))/.test(real))
     throw new Error(`${real} cannot be a workspace; name a project's folder`);
   const home = futurePath(homedir());
-  return { workspace: real, home: home === "/" ? "/home/agent" : home };
+  return { workspace: real, home: home === "/" ? "/home/agent" : home, links: linksOn(workspace) };
 }
 
 export function placeOf(policy: Policy, roots: Roots, data: DataPaths, sandboxed: boolean): Place {

@@ -51,6 +51,7 @@ export function specOf(
   return {
     workspace,
     home,
+    links: place.links ?? [],
     system: access.system,
     grants: access.grants,
     guarded: access.guarded,

@@ -21,17 +21,17 @@ function namesOnHost(folder: string): string[] {
 }
 
 /** The filesystem as a call will see it: the sandbox's, or the host's where there is none. */
-export function createView(access: Access, { workspace, home }: Roots, sandboxed: boolean): FileView {
+export function createView(access: Access, { workspace, home, links = [] }: Roots, sandboxed: boolean): FileView {
   const shared = [...access.grants.map(({ path }) => path), ...access.system];
   const opaque = [...OWN, home];
-  const mounted = [...shared, ...opaque, workspace];
+  const mounted = [...shared, ...opaque, workspace, ...links];
   const isShared = (path: string): boolean =>
     sandboxed ? shared.some((each) => isWithin(path, each)) : !isWithin(path, "/proc") && !isWithin(path, "/dev");
   const isOpaque = (path: string): boolean => !isWithin(path, workspace) && opaque.some((each) => isWithin(path, each));
 
   return {
     kind(path) {
-      if (isShared(path)) return kindOnHost(path);
+      if (isShared(path) || links.includes(path)) return kindOnHost(path);
       if (mounted.some((each) => isWithin(each, path))) return "folder";
       return isOpaque(path) ? "unknown" : "missing";
     },

@@ -21,10 +21,10 @@ export function refusalText({ reasons }: Pick<Decision, "reasons">, unapproved?:
   return [`Not run: it needs approval, and ${unapproved}.`, ...lines, instead].join("\n");
 }
 
-export function limitText(limit: LimitName, limits: Limits): string {
+export function limitText(limit: LimitName, limits: Limits, elapsedMs: number): string {
   const texts: Record<LimitName, [string, keyof Limits]> = {
     time: [
-      `timed out and was ended; the time limit is at most ${limits.max_command_duration_s} s`,
+      `timed out, and was ended after ${(elapsedMs / 1000).toFixed(1)} s; the policy allows a timeout of up to ${limits.max_command_duration_s} s`,
       "max_command_duration_s",
     ],
     memory: [`hit the memory limit of ${limits.max_memory_mb} MB`, "max_memory_mb"],

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { canonicalHost } from "../analysis/destinations.js";
+import { isWithin } from "../analysis/paths.js";
 import type { Backend } from "../sandbox/backend.js";
 import type { Authority, Credential, EgressProxy } from "../sandbox/egress/proxy.js";
 import { createSandbox, type Sandbox, type SandboxEvents } from "../sandbox/sandbox.js";
@@ -35,7 +36,9 @@ function eventsOf(core: SessionCore): SandboxEvents {
       core.note(`the sandbox was started anew (${cause}); its background processes, /tmp and HOME are gone`);
     },
     async onSetAside({ path, movedTo }) {
-      core.note(`${path} is protected, and a call may not create it; it was set aside as ${movedTo}`);
+      core.note(
+        `${path} is protected, and appeared while something ran in the sandbox; it was set aside as ${movedTo}`,
+      );
       const [where, details] = redactor.value([path, { path, moved_to: movedTo }] as const);
       const about = { action: "file.set_aside", resource: "file", resource_id: where, result: "success" } as const;
       await recorder.event({ ...core.actor(core.latestCall()), ...SYSTEM, ...about, details });
@@ -102,6 +105,9 @@ export function createWorkshop(core: SessionCore, place: Place, connections: Con
   }
 
   async function start(): ReturnType<Workshop["sandbox"]> {
+    const { workspace, access } = place;
+    if (!access.grants.some(({ path }) => isWithin(path, workspace) || isWithin(workspace, path)))
+      core.note(`the policy grants nothing in the workspace ${workspace}, so that is an empty folder in the sandbox`);
     const failures = new Map<string, string>();
     for (const name of choice.candidates) {
       try {

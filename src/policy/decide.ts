@@ -3,21 +3,12 @@ import type { Finding } from "./engine.js";
 import { explain, explainAllowed } from "./explain.js";
 import type { PolicyInput } from "./input.js";
 import type { Layer } from "./layer.js";
+import { lifterOf } from "./lift.js";
 import type { Reason as AuthoredReason, RuleResults } from "./rego/evaluate.js";
 
 const MAX_REASONS = 20;
 const SILENT: RuleResults = { deny: [], ask: [], allow: [], label: [] };
 const FACT_ORDER = [undefined, "commands", "files", "network", "unknown"];
-
-function commandOf({ fact, index = -1 }: Finding, input: PolicyInput): number | undefined {
-  return fact === "commands" ? index : fact && input[fact][index]?.command;
-}
-
-/** An author's `allow` lifts the default denial: of one command if it names one, and else of the whole call. */
-function isLifted(finding: Finding, allow: readonly AuthoredReason[], input: PolicyInput): boolean {
-  if (!finding.default || finding.rule === "network.private" || finding.rule === "unknown.code") return false;
-  return allow.some(({ command }) => command === undefined || command === commandOf(finding, input));
-}
 
 /** Rules that name the call come before the lack of a rule, and each kind in the order of the facts. */
 function byRelevance(a: Finding, b: Finding): number {
@@ -27,6 +18,10 @@ function byRelevance(a: Finding, b: Finding): number {
     (a.index ?? 0) - (b.index ?? 0) ||
     (`${a.rule} ${a.pattern}` < `${b.rule} ${b.pattern}` ? -1 : 1)
   );
+}
+
+function placeOf({ fact, index }: Finding): string {
+  return `${fact} ${index}`;
 }
 
 function authored({ rule, message, command = -1 }: AuthoredReason, input: PolicyInput): Reason {
@@ -48,9 +43,10 @@ function combine(layers: readonly Layer[], input: PolicyInput): Verdict {
   const findings: Finding[] = [];
   const answers = layers.map(({ bundle, guardrails, rules }, position) => {
     const answer = rules?.evaluate(input) ?? SILENT;
+    const isLifted = lifterOf(rules, answer.allow, input);
     for (const finding of input.withheld?.[bundle.hash] ?? guardrails(input)) {
       const abstains = position > 0 && finding.default && !bundle.data.declares.includes(finding.default);
-      if (!abstains && !isLifted(finding, answer.allow, input)) findings.push(finding);
+      if (!abstains && !isLifted(finding)) findings.push(finding);
     }
     return answer;
   });
@@ -59,7 +55,11 @@ function combine(layers: readonly Layer[], input: PolicyInput): Verdict {
     answers.flatMap((answer) => answer[effect]).map((reason) => authored(reason, input));
 
   for (const effect of ["deny", "ask"] as const) {
-    const own = findings.filter((finding) => finding.effect === effect).sort(byRelevance);
+    // No allow rule would help a fact that a deny rule names.
+    const named = new Set(findings.filter((each) => each.effect === "deny" && !each.default).map(placeOf));
+    const own = findings
+      .filter((each) => each.effect === effect && !(each.fact && each.default && named.has(placeOf(each))))
+      .sort(byRelevance);
     const reasons = [...written(effect), ...own.map((finding) => explain(finding, input))];
     if (reasons.length > 0) return { effect, reasons: digest(reasons), labels };
   }

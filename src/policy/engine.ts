@@ -20,8 +20,13 @@ export type Engine = (input: PolicyInput) => Finding[];
 const opa = (library as unknown as { default: typeof library }).default;
 
 const UTF8 = new TextEncoder();
-const MAX_PAGES = 16_384;
-const KEPT_BYTES = 64 * 2 ** 20;
+const [FIRST_PAGES, MAX_PAGES] = [64, 32_000];
+/** An input above this has an instance of its own, since memory never shrinks. */
+const LARGE_BYTES = 64 * 1024;
+/** About how much input one page of memory serves. */
+const BYTES_A_PAGE = 256;
+
+type Instance = ReturnType<typeof opa.loadPolicySync>;
 
 /** The Rego reads neither a command's text nor its spans, and parsing them would be most of its work. */
 export function essentials({
@@ -58,15 +63,24 @@ function encode(value: object): ArrayBuffer {
 /** Evaluates the built-in Rego with one guardrails file as its data. */
 export function createEngine(wasm: Uint8Array, data: object): Engine {
   const module = new WebAssembly.Module(wasm as Uint8Array<ArrayBuffer>);
-  let instance: ReturnType<typeof opa.loadPolicySync> | undefined;
+  let instance: Instance | undefined;
+
+  function start(pages: number): Instance {
+    const policy = opa.loadPolicySync(module, { initial: Math.min(pages, MAX_PAGES), maximum: MAX_PAGES });
+    policy.setData(encode(data));
+    return policy;
+  }
 
   return (input) => {
-    const policy = instance ?? opa.loadPolicySync(module, { initial: 8, maximum: MAX_PAGES });
-    if (!instance) policy.setData(encode(data));
-    // A throw damages an instance, and its memory never shrinks.
+    const bytes = encode(essentials(input));
+    // The module grows its memory a page at a time, which is slow, while pages that are never touched cost nothing.
+    if (bytes.byteLength > LARGE_BYTES)
+      return start(Math.ceil(bytes.byteLength / BYTES_A_PAGE)).evaluate(bytes)[0].result;
+    const policy = instance ?? start(FIRST_PAGES);
+    // A throw damages an instance.
     instance = undefined;
-    const [{ result }] = policy.evaluate(encode(essentials(input)));
-    if (policy.mem.buffer.byteLength < KEPT_BYTES) instance = policy;
+    const [{ result }] = policy.evaluate(bytes);
+    instance = policy;
     return result;
   };
 }

@@ -22,7 +22,7 @@ function aboutCommand({ rule, pattern }: Finding, command: CommandFact, { sessio
     const risk = pattern ? `could make it match ${named}` : "decides whether a rule allows it";
     return {
       message: `an argument of ${text} is known only at run time, and ${risk}`,
-      hint: "Write the value out, or put -- before it if it is not an option.",
+      hint: "Find the value first, and write it out.",
     };
   }
   const { path, program, subcommand } = command;
@@ -39,6 +39,7 @@ function aboutFile({ rule, pattern }: Finding, file: PolicyInput["files"][number
   if (rule === "filesystem.reserved") return { message: `${name} is part of gvagent's policy or data`, hint };
   if (rule === "filesystem.deny") return { message: `${name} matches the deny rule ${named}`, hint };
   if (rule === "filesystem.readonly") return { message: `${name} is read-only under the rule ${named}`, hint };
+  if (path === "/") return { message: `no rule allows / to be ${VERBS[access]}`, hint: "Name a folder in it." };
   const list = access === "read" ? "filesystem.readonly" : "filesystem.allow";
   const instead = isWithin(path, input.session.workspace) ? "The" : "Stay inside the workspace, or the";
   return {

@@ -97,12 +97,20 @@ export function lower(files: readonly YamlFile<Guardrails>[], table: ProgramTabl
     file(index, rule.tokens, rule);
   }
 
+  function addTool(listed: Judging): void {
+    const { pattern } = listed;
+    const meant = OWN_TOOLS.find((name) => name !== pattern && name.toLowerCase() === pattern.toLowerCase());
+    if (meant) throw new Error(`letter case counts; the tool is ${meant}`);
+    if (pattern.includes("(")) throw new Error("this list takes names; commands and paths have lists of their own");
+    file(data.tools, tokensOf(pattern), { ...listed, name: textMatcher(pattern) });
+  }
+
   function add(section: Section, name: string, pattern: string): void {
     const list = `${section}.${name}`;
     const listed = { list, pattern, effect: EFFECTS[name as keyof typeof EFFECTS] };
     if (section === "filesystem") for (const rule of fileRules(pattern, list)) file(data.paths, pathTokens(rule), rule);
     else if (section === "commands") addCommand(listed);
-    else if (section === "tools") file(data.tools, tokensOf(pattern), { ...listed, name: textMatcher(pattern) });
+    else if (section === "tools") addTool(listed);
     else if (name === "publish") data.publish.push(portsOf(pattern));
     else {
       const rule = { ...hostRule(pattern), ...listed };

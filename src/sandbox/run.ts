@@ -4,7 +4,7 @@ import type { Link } from "./link.js";
 import type { LimitName } from "./spec.js";
 
 /** How long the runner has to end a call before the whole sandbox is ended. */
-const STOP_GRACE_MS = 3000;
+const STOP_GRACE_MS = 5000;
 
 export interface RunOptions {
   command: string;

@@ -200,7 +200,7 @@ export function createSandbox(spec: SandboxSpec, backend: Backend, events: Sandb
         if (closed) return;
         closed = true;
         try {
-          await stop("the session was closed");
+          await stop("its sandbox was closed");
           for (const file of (await keeper?.review()) ?? []) await events.onSetAside(file);
         } finally {
           keeper?.close();

@@ -34,6 +34,8 @@ export interface Egress {
 /** All that a sandbox is told of the policy. Every path is a real path of the host, and the same inside. */
 export interface SandboxSpec {
   workspace: string;
+  /** The symbolic links through which the workspace was named. A container cannot be given them. */
+  links: readonly string[];
   /** A private folder inside, whatever the host has there. */
   home: string;
   /** Read-only parts of the host's system. A container has its image instead. */

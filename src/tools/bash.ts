@@ -14,6 +14,18 @@ const SYMPTOMS: readonly (readonly [LimitName, RegExp])[] = [
   ["memory", /[Cc]annot allocate|memory exhausted|MemoryError|bad_alloc|[Aa]llocation failed|process out of memory/],
 ];
 
+/** What the sandbox's own refusals look like to a program. git goes on after some, and exits with 0. */
+const EXPLANATIONS: readonly (readonly [RegExp, string])[] = [
+  [
+    /(?:unable to|could not|cannot|failed to) [^\n]*(?:Device or resource busy|Read-only file system)|\bEROFS\b/,
+    "a path that the policy protects could not be changed, so the command may have done only part of its work; leave that path to the user, and do not commit it",
+  ],
+  [
+    /^fatal: not a git repository \(or any/m,
+    "the sandbox has only the workspace; git needs that to be the repository's top folder",
+  ],
+];
+
 const schema = z.strictObject({
   command: described(z.string(), "The shell text to run."),
   timeout: count("Milliseconds after which the command is ended. The policy sets the most, and the default."),
@@ -40,7 +52,7 @@ async function runToEnd({ command, timeout }: Input, context: ToolContext): Prom
   let last: Buffer[] = [];
   let symptoms = SYMPTOMS;
   const onOutput = (chunk: Buffer, stream: 1 | 2): Promise<unknown> | undefined => {
-    last = [...last.slice(-7), chunk];
+    last = [...last.slice(-7), chunk.subarray(-4096)];
     return context.print(chunk, stream);
   };
   const exit = await context
@@ -55,8 +67,10 @@ async function runToEnd({ command, timeout }: Input, context: ToolContext): Prom
       throw new RunnerError(`${cwd} is gone, so nothing ran; the working directory is now ${context.workspace}`);
     });
   if (exit.cwd && exit.cwd !== cwd) context.chdir(exit.cwd);
-  const lastWords = exit.code === 0 ? "" : Buffer.concat(last).subarray(-4096).toString("latin1");
-  const limit = exit.limit ?? symptoms.find(([, words]) => words.test(lastWords))?.[0];
+  const lastWords = Buffer.concat(last).subarray(-4096).toString("latin1");
+  const limit = exit.limit ?? symptoms.find(([, words]) => exit.code !== 0 && words.test(lastWords))?.[0];
+  const mayHaveFailed = exit.code !== 0 || context.facts.commands.some(({ program }) => program === "git");
+  for (const [words, note] of EXPLANATIONS) if (mayHaveFailed && words.test(lastWords)) context.note(note);
   const exitCode = limit === "time" ? TIMED_OUT : exit.code;
   return { isError: exitCode !== 0, exitCode, ...(limit && { limit }) };
 }

@@ -249,6 +249,20 @@ deny contains {"rule": "after-read", "message": "no"} if { "read" in input.sessi
     expect(effects).toEqual(["allow", "deny", "deny"]);
   });
 
+  test("lifts with an allow that names no command only the facts that it holds for", async () => {
+    const rules = `package gvagent.rules
+allow contains {"rule": "docs", "message": "ok"} if input.network[_].host == "a.test"
+allow contains {"rule": "make", "message": "ok"} if input.commands[_].program == "make"`;
+    const { decide } = await open({ policy: policyFile({ commands: { allow: ["curl"] } }, { "rules.rego": rules }) });
+    const commands = ["curl a.test && make", "curl a.test b.test", "curl a.test; other", "make; other"];
+    expect(await Promise.all(commands.map(async (command) => (await decide(command)).effect))).toEqual([
+      "allow",
+      "deny",
+      "deny",
+      "deny",
+    ]);
+  });
+
   test("that is named through a link in the workspace runs nothing", async () => {
     const workspace = tempFolder();
     symlinkSync(policyFile("extends: default\n"), join(workspace, "policy.yaml"));

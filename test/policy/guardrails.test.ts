@@ -126,6 +126,7 @@ describe("path patterns", () => {
         "cat open/a": "allow",
         "ls open": "allow",
         "cat open/b.secret": "deny filesystem.deny",
+        "mv open/door open/d; cat open/d/a": "deny filesystem.unlisted",
         "cat open/door/a": "deny filesystem.unlisted",
       },
       { workspace },
@@ -243,6 +244,7 @@ describe("a guardrails file", () => {
     ["network:\n  allow: ['https://a.test']\n", "and not a URL"],
     ["network:\n  allow: ['a.test:99999']\n", "is not a port"],
     ["limits:\n  cpus: many\n", ":2: limits.cpus:"],
+    ["tools:\n  deny: [bash]\n", "the tool is Bash"],
     ["version: 2\n", 'reads version "1.0"'],
     ["- a\n", ":1: "],
   ])("%j is refused with its line and cause", async (text, message) => {

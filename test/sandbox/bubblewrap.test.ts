@@ -1,7 +1,8 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createGateway } from "../../src/index.js";
+import { tempFolder } from "../support/folders.js";
 import { sessionsOf } from "../support/sessions.js";
 import { sandboxContract } from "./contract/suite.js";
 
@@ -22,6 +23,16 @@ test("a name that is not UTF-8 is no obstacle, unless a denied file has it in it
   expect((await script("ls | wc -l")).output).toBe("1\n");
   writeFileSync(Buffer.concat([folder, Buffer.from("/.env")]), "hunter2");
   expect(await script("cat */.env")).toMatchObject({ status: "failed", output: expect.stringContaining("not UTF-8") });
+});
+
+test("a workspace that is named through a link has that path inside too", async () => {
+  const workspace = join(tempFolder(), "link");
+  symlinkSync(tempFolder({ a: "found", ".env": "" }), workspace);
+  const { bash } = await open({ workspace });
+  expect([(await bash(`cat ${workspace}/a`)).output, (await bash(`touch ${workspace}/.envrc`)).status]).toEqual([
+    "found",
+    "refused",
+  ]);
 });
 
 test("a file can be renamed into a folder that holds a denied one", async () => {

@@ -31,7 +31,7 @@ export function realPathOf(path: string): string | undefined {
 export function linksOn(path: string): string[] {
   const links: string[] = [];
   function kind(step: string): FileKind {
-    if (!statsOf(step)?.isSymbolicLink()) return "file";
+    if (!statsOf(step)?.isSymbolicLink()) return "folder";
     links.push(step);
     return { link: readlinkSync(step) };
   }

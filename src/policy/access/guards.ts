@@ -90,13 +90,15 @@ export function createGuards({ layers, reserved, aliases }: GuardOptions): Guard
   }
 
   /** A path that is not UTF-8 cannot be given a mount, so one that needs a guard stops the sandbox. */
-  function checkOddNames(folder: Buffer, around: Protection, isOdd: boolean): void {
+  function checkOddNames(folder: Buffer, around: Protection, isOdd: boolean, enter?: Enter): void {
     for (const name of ifReachable(() => readdirSync(folder, "buffer")) ?? []) {
       const path = Buffer.concat([folder, Buffer.from("/"), name]);
       if (!isOdd && isUtf8(name)) continue;
       if (![around, "open"].includes(protectionOf(path.toString())))
         throw new Error(`${path} cannot be protected, because its path is not UTF-8; rename it`);
-      if (ifReachable(() => lstatSync(path))?.isDirectory()) checkOddNames(path, around, true);
+      if (!ifReachable(() => lstatSync(path))?.isDirectory()) continue;
+      enter?.(path.toString(), around);
+      checkOddNames(path, around, true);
     }
   }
 
@@ -117,14 +119,14 @@ export function createGuards({ layers, reserved, aliases }: GuardOptions): Guard
       const entries = entriesOf(path);
       // Its owner could open up a folder that cannot be read now.
       if (!entries && statsOf(path)) found.push({ name: path, path, protection: "hidden" });
-      if (entries?.some(({ name }) => name.includes(NOT_UTF8))) checkOddNames(Buffer.from(path), inner, false);
+      if (entries?.some(({ name }) => name.includes(NOT_UTF8))) checkOddNames(Buffer.from(path), inner, false, enter);
       for (const entry of entries ?? []) {
         const check = protection !== "open" || notable.test(entry.name) || singledNames.has(entry.name);
         if (check || entry.isDirectory()) visit(childOf(path, entry.name), entry, inner, check);
       }
     }
 
-    if (start.includes(NOT_UTF8) && !statsOf(start)) checkOddNames(Buffer.from(dirname(start)), outer, false);
+    if (start.includes(NOT_UTF8) && !statsOf(start)) checkOddNames(Buffer.from(dirname(start)), outer, false, enter);
     const stats = statsOf(start);
     if (stats) visit(start, stats, outer, true);
     return found;

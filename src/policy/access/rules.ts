@@ -6,6 +6,8 @@ export interface Roots {
   home: string;
   /** A folder that stands for `/` in patterns. */
   top?: string;
+  /** The symbolic links through which the workspace was named. */
+  links?: readonly string[];
 }
 
 /** A path rule with its anchor filled in. */

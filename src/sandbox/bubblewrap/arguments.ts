@@ -26,6 +26,11 @@ function layout(spec: SandboxSpec, scratch: Scratch): string[][] {
         ? ["--symlink", readlinkSync(path), path]
         : ["--ro-bind-try", path, path],
     ),
+    ...[...new Set(spec.links)]
+      .filter(
+        (link) => !isGranted(link) && !system.some((path) => `${link}/`.startsWith(`${path}/`)) && link !== "/tmp",
+      )
+      .map((link) => ["--symlink", readlinkSync(link), link]),
     ...(isGranted(workspace) ? [] : [tmpfs(workspace, 4096)]),
     ...grants.map(({ path, writable }) => [writable ? "--bind" : "--ro-bind", path, path]),
     ...readdirSync(scratch.etc).map((name) => ["--ro-bind", join(scratch.etc, name), `/etc/${name}`]),

@@ -55,7 +55,9 @@ export function trackGuards(spec: SandboxSpec, sentinel: string, onChange: (guar
         lost = true;
       });
     } catch (error) {
-      blind ||= !/^(?:ENOENT|ENOTDIR|EACCES)$/.test((error as NodeJS.ErrnoException).code ?? "");
+      // A folder whose name is not UTF-8 is there, but not under this path.
+      blind ||=
+        path.includes("\ufffd") || !/^(?:ENOENT|ENOTDIR|EACCES)$/.test((error as NodeJS.ErrnoException).code ?? "");
     }
   }
 

@@ -21,6 +21,7 @@ export function startCall(
   const { child, control, outputs, tag } = shell;
   let unacknowledged = 0;
   let said = "";
+  let swept: Promise<void> | undefined;
 
   for (const stream of [1, 2] as const) {
     outputs[stream - 1]?.listen((chunk) => {
@@ -38,7 +39,8 @@ export function startCall(
 
   return {
     ended: new Promise((resolve) => {
-      child.once("exit", (code, signal) => {
+      child.once("exit", async (code, signal) => {
+        if (swept) await swept;
         for (const output of outputs) output.finish();
         setImmediate(() => [input?.destroy(), control.destroy()]);
         const cwd = said.slice(0, -1);
@@ -49,7 +51,7 @@ export function startCall(
       });
     }),
     handle(message, body) {
-      if (message.type === "stop" && child.pid) sweep(child.pid, tag);
+      if (message.type === "stop" && child.pid) swept ??= sweep(child.pid, tag);
       else if (message.type === "end-input") input?.end();
       else if (message.type === "input")
         input?.write(body, (error) => error || report({ type: "ack", bytes: body.length }));

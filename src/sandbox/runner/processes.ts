@@ -1,6 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
 
 const MAX_SWEEPS = 100;
+/** Long enough for git to take its lock files away. */
+const CLEAN_UP_MS = 1000;
 
 function otherProcesses(): number[] {
   const pids = readdirSync("/proc").map(Number);
@@ -17,22 +20,22 @@ function tagOf(pid: number): number | undefined {
   }
 }
 
-function kill(pid: number): void {
+function kill(pid: number, signal: NodeJS.Signals): void {
   try {
-    process.kill(pid, "SIGKILL");
+    process.kill(pid, signal);
   } catch {
     // It has ended already.
   }
 }
 
 /** Ends a call's processes, also those that left its group. A process can shed the tag: this is no boundary. */
-export function sweep(leader: number, tag: number): void {
-  kill(-leader);
-  for (let round = 0; round < MAX_SWEEPS; round++) {
-    const left = otherProcesses().filter((pid) => tagOf(pid) === tag);
-    if (left.length === 0) return;
-    left.forEach(kill);
-  }
+export async function sweep(leader: number, tag: number): Promise<void> {
+  const left = (): number[] => otherProcesses().filter((pid) => tagOf(pid) === tag);
+  for (const pid of left()) kill(pid, "SIGTERM");
+  for (const end = Date.now() + CLEAN_UP_MS; Date.now() < end && left().length > 0; ) await delay(5);
+  kill(-leader, "SIGKILL");
+  for (let round = 0, pids = left(); round < MAX_SWEEPS && pids.length > 0; round++, pids = left())
+    for (const pid of pids) kill(pid, "SIGKILL");
 }
 
 /** Whether anything runs but the runner and its waiting shell. */

@@ -68,6 +68,14 @@ export function guards(open, { liveMasks }) {
       expect(existsSync(join(workspace, ".git/hooks/pre-commit"))).toBe(false);
     });
 
+    test("that git fails to write, though it exits with 0, are explained", async () => {
+      const workspace = commitAll(tempFolder({ ".vscode/settings.json": "one" }));
+      git(workspace, "branch", "old");
+      git(writeFiles(workspace, { ".vscode/settings.json": "two" }), "commit", "-qam", "second");
+      const { bash } = await open({ workspace });
+      expect((await bash("git checkout old")).notes).toEqual([expect.stringContaining("the policy protects")]);
+    });
+
     test("that a call creates are set aside, reported and recorded", async () => {
       const { script, workspace, entries } = await open({ workspace: commitAll(tempFolder({ a: "" })) });
       const { output } = await script(

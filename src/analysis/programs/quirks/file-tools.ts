@@ -54,6 +54,22 @@ export const ln: Quirk = {
   },
 };
 
+/** A link that is moved is followed at its new place. */
+export const mv: Quirk = {
+  act({ parsed, cwd, analysis }) {
+    const into = parsed.uses.findLast(({ role }) => role === "into");
+    const given = into && resolveFile(into.field, cwd, analysis);
+    if (given === undefined || cwd === undefined) return undefined;
+    const { view } = analysis;
+    const isFolder = view.kind(given) === "folder";
+    for (const { role, field } of parsed.uses) {
+      const kind = role === "move" && !field.unknown && view.kind(canonicalPath(view, cwd, field.text, false));
+      if (typeof kind === "object") view.create(isFolder ? `${given}/${posix.basename(field.text)}` : given, kind);
+    }
+    return undefined;
+  },
+};
+
 const MODE_BITS = new Map(Object.entries({ r: 4, w: 2, x: 1 }));
 
 /** A mode in octal, if it fixes every permission whatever the file had before: `0777` and `a+rwx` are `777`. */
