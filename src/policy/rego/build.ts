@@ -4,10 +4,12 @@ import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { parseTar } from "nanotar";
 import { capabilitiesFile, WITH_HOSTED } from "./capabilities.js";
-import { CLOCK_MODULE, mayReadClock, withRecordedClock } from "./clock.js";
+import { CLOCK_MODULE, clockEdits, mayReadClock } from "./clock.js";
 import { operandProblems } from "./constant-operands.js";
 import { buildError, checkProblems } from "./diagnostics.js";
+import { edited } from "./edits.js";
 import { ENTRYPOINT } from "./instance.js";
+import { mergePackages } from "./merge-packages.js";
 import { findOpa, type Opa, packageFile } from "./opa.js";
 import { patchModule } from "./patch-module.js";
 import { RegoError } from "./problems.js";
@@ -45,22 +47,27 @@ async function buildIn(folder: string, opa: Opa, sources: Sources, entry: Entry)
     (modules) => modules && { modules, definitions: definitionsOf(modules) },
   );
   // The three runs of opa overlap unless the text to compile depends on the tree.
-  const early = typeof entry !== "string" || mayReadClock(sources) ? ((await parsing)?.definitions ?? []) : [];
+  const needsTree = typeof entry !== "string" || mayReadClock(sources) || Object.keys(sources).length > 1;
+  const early = (needsTree ? await parsing : undefined) ?? { modules: [], definitions: [] };
   const library = readFileSync(packageFile("lib/lib.rego"), "utf8").replaceAll("\r\n", "\n");
-  const answer = typeof entry === "string" ? entry : entry(early);
-  const root = join(folder, "modules");
+  const answer = typeof entry === "string" ? entry : entry(early.definitions);
   writeFileSync(join(folder, "capabilities.json"), capabilitiesFile());
-  writeModules(root, {
-    ...withRecordedClock(sources, early),
+  const own = {
     [`${OWN_FOLDER}/lib.rego`]: library,
     [`${OWN_FOLDER}/clock.rego`]: CLOCK_MODULE,
     [`${OWN_FOLDER}/entry.rego`]: `package gvagent.entry\n${answer}\nresult := x if x := answer ${WITH_HOSTED}\n`,
-  });
+  };
+  // The author's files are checked as they stand, so that every message is in their terms.
+  const [written, merged] = [join(folder, "written"), join(folder, "merged")];
+  const edits = clockEdits(early.definitions);
+  const { sources: modules, origins } = mergePackages(sources, early.modules, edits);
+  writeModules(written, { ...edited(sources, edits), ...own });
+  writeModules(merged, { ...modules, ...own });
   // Paths are relative, because the module holds the names of its files.
   const common = ["--capabilities=../capabilities.json", "."];
   const [built, checked, tree] = await Promise.all([
-    opa(root, ["build", "--target=wasm", `--entrypoint=${ENTRYPOINT}`, "--output=../bundle.tar.gz", ...common]),
-    opa(root, ["check", "--strict", "--format=json", `--schema=${packageFile("schemas/input.json")}`, ...common]),
+    opa(merged, ["build", "--target=wasm", `--entrypoint=${ENTRYPOINT}`, "--output=../bundle.tar.gz", ...common]),
+    opa(written, ["check", "--strict", "--format=json", `--schema=${packageFile("schemas/input.json")}`, ...common]),
     parsing,
   ]);
   const reviewed = tree
@@ -68,11 +75,11 @@ async function buildIn(folder: string, opa: Opa, sources: Sources, entry: Entry)
     : [];
   const problems = reviewed.length > 0 ? reviewed : checkProblems(checked);
   if (problems.length > 0) throw new RegoError(problems);
-  if (built.failed) throw buildError(built);
+  if (built.failed) throw buildError(built, origins);
   const bundle = parseTar(gunzipSync(readFileSync(join(folder, "bundle.tar.gz"))));
   const wasm = bundle.find(({ name }) => name.endsWith("policy.wasm"))?.data;
   if (!wasm || !tree) throw new Error(`compile Rego: opa gave no ${wasm ? "syntax tree" : "wasm module"}`);
-  return { wasm: patchModule(wasm), definitions: tree.definitions };
+  return { wasm: patchModule(wasm, origins), definitions: tree.definitions };
 }
 
 /** Checks the sources and compiles them, with the helper library, to a module for `loadModule`. */

@@ -1,4 +1,5 @@
 import type { OpaRun } from "./opa.js";
+import { type Origins, traced } from "./origins.js";
 import { type Problem, RegoError } from "./problems.js";
 import { OWN_FOLDER } from "./sources.js";
 
@@ -34,12 +35,14 @@ export function checkProblems({ failed, stdout, stderr }: OpaRun): Problem[] {
 }
 
 /** `opa build` reports in text only. */
-export function buildError({ stdout, stderr }: OpaRun): Error {
+export function buildError({ stdout, stderr }: OpaRun, origins: Origins): Error {
   const report = (stderr || stdout).trim();
   const problems = Array.from(report.matchAll(/([^\s:]+\.rego):(\d+): (.*)/g), ([, file = "", line, message = ""]) => ({
     file,
     line: Number(line),
     message,
   }));
-  return problems.length > 0 ? new RegoError(problems) : new Error(`compile Rego: opa build: ${report}`);
+  return problems.length > 0
+    ? new RegoError(problems.map((problem) => traced(origins, problem)))
+    : new Error(`compile Rego: opa build: ${report}`);
 }

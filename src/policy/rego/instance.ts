@@ -1,6 +1,7 @@
 // OPA's wasm ABI 1.2. The opa-wasm library hands built-ins their operands as JSON, which loses sets and long numbers.
 import { type Builtin, checkSize, Undefined } from "./builtins/operands.js";
 import { templateString } from "./builtins/template-string.js";
+import { FUEL } from "./fuel.js";
 import { parseValue, printValue } from "./value.js";
 
 export const ENTRYPOINT = "gvagent/entry/result";
@@ -18,19 +19,25 @@ type Exports = Record<
   | "unsorted_next"
   | `opa_${"eval" | "malloc" | "value_parse" | "value_dump" | "json_dump" | "heap_ptr_get" | "heap_ptr_set"}`,
   (...operands: number[]) => number
->;
+> & { [FUEL]: WebAssembly.Global };
+
+export type Lookup = (name: string) => Builtin;
 
 export interface Instance {
   /** The built-ins that the module calls in the host. */
   builtinNames: string[];
   /** The entry point's value, from JSON texts. An instance that has thrown must not be used again. */
   run(input: string, data: string): unknown;
+  /** Sets the count of a metered module. */
+  refuel(fuel: number): void;
 }
 
+/** Runs code of the module. `vet` sees each call of a built-in first, and can end the run by throwing. */
 export function instantiate(
   module: WebAssembly.Module,
   moduleBytes: number,
-  builtins: (name: string) => Builtin,
+  builtins: Lookup,
+  vet?: (name: string, operands: string[]) => void,
 ): Instance {
   // The module's stack and constants come first in its memory.
   const initial = Math.ceil(moduleBytes / PAGE_BYTES) + 8;
@@ -73,9 +80,11 @@ export function instantiate(
 
   const call = (id: number, _context: number, ...operands: number[]) => {
     if (id === SORTED_NEXT) return sortedNext(operands[0] ?? 0, operands[1] ?? 0);
-    const builtin = id === TEMPLATE_STRING ? templateString : builtins(names.get(id) ?? "");
+    const [name, texts] = [names.get(id) ?? "", operands.map((at) => read(exports.opa_value_dump(at)))];
+    vet?.(name, texts);
+    const builtin = id === TEMPLATE_STRING ? templateString : builtins(name);
     try {
-      return store(printValue(builtin(...operands.map((at) => parseValue(read(exports.opa_value_dump(at)))))));
+      return store(printValue(builtin(...texts.map(parseValue))));
     } catch (error) {
       if (error instanceof Undefined) return 0;
       throw error;
@@ -87,7 +96,7 @@ export function instantiate(
 
   const calls = Object.fromEntries([0, 1, 2, 3, 4].map((arity) => [`opa_builtin${arity}`, call]));
   const exports = new WebAssembly.Instance(module, { env: { memory, opa_abort, ...calls } }).exports as Exports;
-  if (!exports.unsorted_next) throw new Error("load Rego: the module was not built by gvagent");
+  if (!exports.unsorted_next) throw new Error("the module was not built by gvagent");
   const table = (address: number): Record<string, number> => JSON.parse(read(exports.opa_json_dump(address)));
   const names = new Map(Object.entries(table(exports.builtins())).map(([name, id]) => [id, name]));
   const entrypoint = table(exports.entrypoints())[ENTRYPOINT] ?? 0;
@@ -95,6 +104,9 @@ export function instantiate(
 
   return {
     builtinNames: [...names.values()],
+    refuel(fuel) {
+      exports[FUEL].value = fuel;
+    },
     run(input, data) {
       successors.clear();
       exports.opa_heap_ptr_set(base);

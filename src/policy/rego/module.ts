@@ -1,6 +1,8 @@
 import { createContext, Script } from "node:vm";
 import { loadBuiltins } from "./builtins/registry.js";
 import { type Instance, instantiate, MEMORY_MIB } from "./instance.js";
+import { tracedMessage } from "./origins.js";
+import { createQuickRun } from "./quick-run.js";
 import { wellFormedJson } from "./value.js";
 
 const TIMEOUT_MS = 750;
@@ -31,25 +33,38 @@ function causeOf(thrown: unknown): string {
 /** Loads a module from `buildModule`, with the built-ins that it calls and no others, under a time and a memory limit. */
 export async function loadModule(wasm: Uint8Array): Promise<GuardedModule> {
   const module = compiled(wasm);
-  const start = () => instantiate(module, wasm.length, (name) => builtins(name));
-  let instance: Instance | undefined = start();
-  const createBuiltins = await loadBuiltins(instance.builtinNames);
-  let builtins = createBuiltins();
   // Only a script's timeout can stop synchronous code, wasm included.
   const [script, context] = [new Script("work()"), createContext({})];
+  function limited<T>(work: () => T): T {
+    context.work = work;
+    return script.runInContext(context, { timeout: TIMEOUT_MS, displayErrors: false });
+  }
+  const start = () => instantiate(module, wasm.length, (name) => builtins(name));
+  let instance: Instance | undefined;
+  try {
+    instance = limited(start);
+  } catch (cause) {
+    throw new Error(`load Rego: ${causeOf(cause)}`, { cause });
+  }
+  const createBuiltins = await loadBuiltins(instance.builtinNames);
+  let builtins = createBuiltins();
+  const quickRun = createQuickRun(wasm, createBuiltins);
 
   return {
     run(input, data = {}) {
       try {
-        instance ??= start();
-        const [current, inputText] = [instance, input === undefined ? "" : wellFormedJson(input)];
-        context.work = () => current.run(inputText, JSON.stringify(data));
-        return script.runInContext(context, { timeout: TIMEOUT_MS, displayErrors: false });
+        const texts = [input === undefined ? "" : wellFormedJson(input), JSON.stringify(data)] as const;
+        const quick = quickRun(...texts);
+        if (quick) return quick.value;
+        return limited(() => {
+          instance ??= start();
+          return instance.run(...texts);
+        });
       } catch (thrown) {
         // A run that is cut short leaves the module's stack and the built-ins' caches in any state.
         instance = undefined;
         builtins = createBuiltins();
-        throw new Error(causeOf(thrown));
+        throw new Error(tracedMessage(module, causeOf(thrown)));
       }
     },
   };

@@ -1,46 +1,13 @@
 // Two things in a module differ from OPA and have no name that Rego could replace, so their code is made to call the host:
 // the order in which sets and objects are visited, which shows in every array comprehension, and template strings.
 import { SORTED_NEXT, TEMPLATE_STRING } from "./instance.js";
+import { ORIGINS_SECTION, type Origins } from "./origins.js";
+import { leb, reader, SECTION, sectionsOf, sized, withSections } from "./wasm-binary.js";
 
-const SECTION = { function: 3, export: 7, code: 10 };
 const FUNCTION_NAMES = 1;
 /** Objects and sets have the highest type codes. */
 const OBJECT_TYPE = 6;
 const OP = { if: 0x04, end: 0x0b, return: 0x0f, call: 0x10, local: 0x20, i32: 0x41, atLeast: 0x4f, noResult: 0x40 };
-
-function reader(bytes: Uint8Array) {
-  let at = 0;
-  const number = () => {
-    for (let value = 0, scale = 1; ; scale *= 128) {
-      const byte = bytes[at++] ?? 0;
-      value += (byte & 127) * scale;
-      if (byte < 128) return value;
-    }
-  };
-  const sized = () => {
-    const size = number();
-    at += size;
-    return bytes.subarray(at - size, at);
-  };
-  const list = <T>(item: () => T) => Array.from({ length: number() }, item);
-  return { number, sized, list, text: () => Buffer.from(sized()).toString(), rest: () => bytes.subarray(at) };
-}
-
-function leb(value: number): number[] {
-  return value < 128 ? [value] : [(value & 127) | 128, ...leb(value >>> 7)];
-}
-
-function sized(...parts: ArrayLike<number>[]): Buffer {
-  const content = Buffer.concat(parts.map((part) => new Uint8Array(part)));
-  return Buffer.concat([Uint8Array.from(leb(content.length)), content]);
-}
-
-function sectionsOf(bytes: Uint8Array): { id: number; content: Uint8Array }[] {
-  const from = reader(bytes);
-  const sections = [];
-  while (from.rest().length > 0) sections.push({ id: from.number(), content: from.sized() });
-  return sections;
-}
 
 function functionIndexes(module: WebAssembly.Module): Map<string, number> {
   const [names = new ArrayBuffer(0)] = WebAssembly.Module.customSections(module, "name");
@@ -51,7 +18,7 @@ function functionIndexes(module: WebAssembly.Module): Map<string, number> {
 }
 
 /** Keeps the old `opa_value_iter` as the export `unsorted_next`, and exports `compare`, for the host to sort with. */
-export function patchModule(wasm: Uint8Array): Uint8Array {
+export function patchModule(wasm: Uint8Array, origins: Origins): Uint8Array {
   const module = new WebAssembly.Module(wasm as Uint8Array<ArrayBuffer>);
   const indexes = functionIndexes(module);
   const indexOf = (name: string) => {
@@ -88,6 +55,6 @@ export function patchModule(wasm: Uint8Array): Uint8Array {
     [SECTION.code, [leb(bodies.length), ...bodies.map((body) => sized(body))]],
     [SECTION.export, [leb(exports.number() + added.length), exports.rest(), ...added]],
   ]);
-  const rebuilt = sections.flatMap(({ id, content }) => [Buffer.of(id), sized(...(replaced.get(id) ?? [content]))]);
-  return new Uint8Array(Buffer.concat([wasm.subarray(0, 8), ...rebuilt]));
+  const custom = sized(sized(Buffer.from(ORIGINS_SECTION)), Buffer.from(JSON.stringify(origins)));
+  return new Uint8Array(Buffer.concat([withSections(wasm, replaced), Buffer.of(SECTION.custom), custom]));
 }

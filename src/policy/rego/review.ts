@@ -96,6 +96,16 @@ function mockProblems({ file, rule, references, declares }: Definition, known: L
   );
 }
 
+/** Only the files of one package are put in a fixed order. */
+function splitProblems(definitions: Definition[]): Problem[] {
+  const firsts = new Map(definitions.toReversed().map((one) => [JSON.stringify(one.path), one]));
+  return definitions.flatMap((one) => {
+    const { owner, file, line } = firsts.get(JSON.stringify(one.path)) ?? one;
+    const message = `${one.path.join(".")} is also defined at ${file}:${line}, under another package; keep it in one`;
+    return owner === one.owner ? [] : [at(one, message)];
+  });
+}
+
 /** Rules never see test files, so that a test cannot change what it tests. */
 export function review(modules: Module[], definitions: Definition[], library: LibraryRule[]): Problem[] {
   const shipped = definitions.filter(({ file }) => !isTestFile(file));
@@ -111,6 +121,7 @@ export function review(modules: Module[], definitions: Definition[], library: Li
       .filter(({ path }) => RESERVED.test(path.join(".")))
       .map((one) => at(one, "this package is gvagent's own")),
     ...definitions.filter(isResult).flatMap(resultProblems),
+    ...splitProblems(shipped),
     ...unusedProblems(
       modules.filter(({ file }) => !isTestFile(file)),
       shipped,

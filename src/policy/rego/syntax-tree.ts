@@ -36,7 +36,8 @@ export interface Module {
   rules: Rule[];
 }
 
-const PACKAGE = /^([ \t]*)package[ \t]+/m;
+export const PACKAGE = /^([ \t]*)package[ \t]+/m;
+const AS_IMPORT = "import data.";
 /** Annotations must stand above what they describe, and a joined module has lost its packages. */
 const ANNOTATION = /^([ \t]*#[ \t]*)METADATA/gm;
 
@@ -82,7 +83,7 @@ export function callsOf(tree: unknown): Term[][] {
 export async function parseModules(opa: Opa, folder: string, sources: Sources): Promise<Module[] | undefined> {
   if (!Object.values(sources).every((text) => PACKAGE.test(text))) return undefined;
   const texts = Object.values(sources).map((text) =>
-    text.replace(PACKAGE, "$1import data.").replace(ANNOTATION, "$1metadata"),
+    text.replace(PACKAGE, `$1${AS_IMPORT}`).replace(ANNOTATION, "$1metadata"),
   );
   writeFileSync(join(folder, "joined.rego"), ["package joined", ...texts].join("\n"));
   const run = await opa(folder, ["parse", "--format=json", "--json-include=locations,-comments", "joined.rego"]);
@@ -94,7 +95,11 @@ export async function parseModules(opa: Opa, folder: string, sources: Sources): 
     const last = before + text.split("\n").length;
     const take = <T extends Located>(nodes: T[]) => nodes.splice(0, nodes.findLastIndex((n) => lineOf(n) <= last) + 1);
     const [[header, ...imports], rules] = [take(rest.imports), take(rest.rules)];
-    for (const { location } of nodesOf([header, imports, rules]) as Located[]) if (location) location.row -= before;
+    const [headerRow, [clause = "", indent = ""]] = [lineOf(header ?? {}), PACKAGE.exec(text) ?? []];
+    for (const { location } of nodesOf([header, imports, rules]) as Located[]) {
+      if (location?.row === headerRow) location.col -= indent.length + AS_IMPORT.length - clause.length;
+      if (location) location.row -= before;
+    }
     before = last;
     return { file, line: lineOf(header ?? {}), path: namesOf(header?.path), imports, rules };
   });
