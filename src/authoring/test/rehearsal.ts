@@ -15,7 +15,7 @@ const TOOL_NAMES = new Map([CONNECT, ...TOOLS.map(({ name }) => name)].map((name
 const host = z.string().transform(canonicalHost).pipe(z.string("not a valid host"));
 const connectionSchema = z.strictObject({
   host,
-  port: z.int().min(1).max(65535),
+  port: z.int("expected a number from 1 to 65535, without quotes").min(1).max(65535),
   address: host.refine(isAddress, "not an IP address").optional(),
   method: z.string().toUpperCase().optional(),
   path: z.string().startsWith("/").optional(),
@@ -26,7 +26,7 @@ export interface Rehearsal {
   place: Place;
   /** Throws `InvalidCall`, as the gateway does. */
   check(call: ToolCall): Judgement;
-  /** The same without the authors' Rego, whose time limit is most of what a decision costs. */
+  /** The same without the authors' Rego, and so at less cost. */
   checkGuardrails(call: ToolCall): Judgement;
   judge(subject: Subject): Judgement;
   /** Goes on as if the call had run, with approval if it asks. Throws where the gateway would fail the call. */

@@ -8,6 +8,7 @@ import { createView } from "../../gateway/view.js";
 import type { Access } from "../../policy/access/access.js";
 import { systemBase } from "../../policy/access/system.js";
 import type { Policy } from "../../policy/policy.js";
+import { cached } from "../../policy/rego/builtins/operands.js";
 import type { Layout } from "./scenario-file.js";
 
 /** What rules see on every machine. The real folder will not do: it lies in /tmp, which most policies allow. */
@@ -54,10 +55,11 @@ function seenFromInside(real: Place, top: string, system: string[]): Place {
   };
   const around = createView(access, ROOTS, true);
   const view: FileView = {
-    kind(path) {
+    // Nothing changes a file while its place lasts.
+    kind: cached((path) => {
       const kind = isWithin(path, ROOTS.home) ? real.view.kind(outside(path)) : around.kind(path);
       return typeof kind === "object" ? { link: inside(kind.link) } : kind;
-    },
+    }),
     list: (folder) => (isWithin(folder, ROOTS.home) ? real.view.list(outside(folder)) : around.list(folder)),
     guardedWithin: (folder) =>
       real.view.guardedWithin(outside(folder)).map(({ path, hidden }) => ({ path: inside(path), hidden })),

@@ -1,6 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import type { Place } from "../../gateway/place.js";
 import { bundleOf } from "../../policy/cache.js";
 import { openLayer } from "../../policy/layer.js";
@@ -69,18 +70,24 @@ async function unitResults({ source: { folder, files }, units }: Suite): Promise
   }));
 }
 
+/** Lets opa start first, so that it compiles while the scenarios are parsed. */
+async function scenariosOf({ source, scenarios }: Suite): Promise<Scenario[]> {
+  await setImmediate();
+  return Object.entries(scenarios).flatMap(([name, text]) => readScenarios(join(source.folder, name), text));
+}
+
 /** Throws if the policy or a test file is broken. Nothing is cached, recorded or executed. */
 export async function testPolicy(path: string, { base = [], strict = false }: TestOptions = {}): Promise<Report> {
   const suite = readSuite(path);
   const { source } = suite;
-  const scenarios = Object.entries(suite.scenarios).flatMap(([name, text]) =>
-    readScenarios(join(source.folder, name), text),
-  );
-  const bundle = await bundleOf(source, path);
+  const [building, testing, reading] = [bundleOf(source, path), unitResults(suite), scenariosOf(suite)];
+  // Each run of opa ends and clears up before a fault is thrown.
+  await Promise.allSettled([building, testing, reading]);
+  const [scenarios, bundle] = [await reading, await building];
   const own = await openLayer(bundle);
   // Where the policy lies on this machine is no part of a scenario.
   const policy = policyOf(base.length > 0 ? [...(await loadPolicy(base)).layers, own] : [own]);
-  const units = await unitResults(suite);
+  const units = await testing;
   const played = playAll(scenarios, policy);
 
   const tests = [...units, ...played.map(({ result }) => result)];

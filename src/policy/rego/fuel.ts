@@ -19,6 +19,11 @@ const GLOBAL_KIND = 3;
 const LEAST_COST = 16;
 const GROW_COST = 10_000;
 
+interface Charge {
+  at: number;
+  cost: number;
+}
+
 /** How many LEB numbers follow each opcode whose own work is bounded, and -1 for every other opcode. */
 function operandCounts(): Int8Array {
   const counts = new Int8Array(256).fill(-1).fill(0, 0x45, 0xc5).fill(1, 0x20, 0x25).fill(2, 0x28, 0x3f);
@@ -30,13 +35,25 @@ function operandCounts(): Int8Array {
 
 /** The operand of `i32.const`, for a number below 2^28. */
 function signed(value: number): number[] {
-  return [...[0, 7, 14, 21].map((shift) => ((value >>> shift) & 127) | 128), 0];
+  return [value | 128, (value >>> 7) | 128, (value >>> 14) | 128, (value >>> 21) | 128, 0];
 }
 
-/** Takes `cost` from the global, and traps if that leaves less than nothing. */
-function charge(global: number[], cost: number): Uint8Array {
-  const subtract = [0x23, ...global, 0x41, ...signed(cost), 0x6b, 0x24, ...global];
-  return Uint8Array.from([...subtract, 0x23, ...global, 0x41, 0, 0x48, OP.if, 0x40, 0x00, OP.end]);
+/** The body with code at each place that takes its cost from the global, and traps if that leaves less than nothing. */
+function charged(body: Uint8Array, charges: Charge[], global: number[]): Uint8Array {
+  const subtract = [0x23, ...global, 0x41, ...signed(0), 0x6b, 0x24, ...global];
+  const code = [...subtract, 0x23, ...global, 0x41, 0, 0x48, OP.if, 0x40, 0x00, OP.end];
+  const size = body.length + charges.length * code.length;
+  const prefix = leb(size);
+  const bytes = new Uint8Array(prefix.length + size);
+  bytes.set(prefix);
+  bytes.set(body, prefix.length);
+  charges.forEach(({ at, cost }, index) => {
+    const to = prefix.length + at + index * code.length;
+    bytes.set(code, to);
+    bytes.set(signed(cost + LEAST_COST), to + global.length + 2);
+    bytes.set(body.subarray(at, charges[index + 1]?.at), to + code.length);
+  });
+  return bytes;
 }
 
 /** A call and each turn of a loop cost their length in bytes: no code runs twice without passing one of them. */
@@ -48,7 +65,7 @@ function meteredBody(body: Uint8Array, global: number[], counts: Int8Array): Uin
     locals += count;
   }
   const charges = [{ at: from.position(), cost: body.length + locals }];
-  const open: ((typeof charges)[number] | undefined)[] = [];
+  const open: (Charge | undefined)[] = [];
   while (from.position() < body.length) {
     const op = body[from.skip(1)] ?? 0;
     const count = counts[op] ?? -1;
@@ -70,11 +87,7 @@ function meteredBody(body: Uint8Array, global: number[], counts: Int8Array): Uin
       if (loop) loop.cost = from.position() - loop.at;
     }
   }
-  const pieces = charges.flatMap(({ at, cost }, index) => [
-    charge(global, cost + LEAST_COST),
-    body.subarray(at, charges[index + 1]?.at),
-  ]);
-  return sized(body.subarray(0, charges[0]?.at), Buffer.concat(pieces));
+  return charged(body, charges, global);
 }
 
 /**
