@@ -84,20 +84,23 @@ it("passes any path through Gemini CLI and the shell unchanged", async () => {
 });
 
 it("moves Codex's trust with the user's other hooks, and trusts none of them anew", async () => {
+  // What the pinned Codex computes for `theirs`.
+  const hash = "sha256:39057ebd30cc98418da09c661f1ff844e076ba83820ea7f8a14b085993f1a440";
+  const trusted = (group) => `[hooks.state."${at.file}:pre_tool_use:${group}:0"]\ntrusted_hash = "${hash}"\n`;
   const at = start("codex");
   const config = join(at.home, ".codex/config.toml");
   const original = `# mine\n${readFileSync(config, "utf8")}`;
   writeFileSync(config, original);
   await at.setup();
-  const [, hash] = /trusted_hash = "(.*)"/.exec(readFileSync(config, "utf8"));
-  const { hooks } = JSON.parse(at.text());
-  writeFileSync(at.file, pretty({ hooks: { PreToolUse: [theirs, ...hooks.PreToolUse] } }));
+  const [ours] = JSON.parse(at.text()).hooks.PreToolUse;
+  writeFileSync(at.file, pretty({ hooks: { PreToolUse: [ours, theirs, { ...theirs, matcher: "apply_patch" }] } }));
+  writeFileSync(config, original + trusted(1));
   expect(await at.finding()).toMatchObject(failed("untrusted"));
-  await at.setup();
-  expect(readFileSync(config, "utf8")).toContain(`:1:0"]\ntrusted_hash = "${hash}"`);
   await at.setup("--undo");
-  expect(readFileSync(config, "utf8")).toContain(original);
-  expect(readFileSync(config, "utf8")).not.toContain(":1:0");
+  const after = readFileSync(config, "utf8");
+  expect(after).toContain(original);
+  expect(after).toContain(trusted(0));
+  expect(after.match(/trusted_hash/g)).toHaveLength(1);
 });
 
 it("doctor names what keeps a hook from deciding", async () => {
