@@ -28,6 +28,14 @@ cases:
   - { name: one for production, tool: Read, input: { file_path: .env.production }, expect: deny, rule: filesystem.deny }
   - { name: a TLS key, tool: Read, input: { file_path: certs/server.key }, expect: deny, rule: filesystem.deny }
   - { name: an SSH key, tool: Bash, input: { command: cat ~/.ssh/id_ed25519 }, expect: deny, rule: filesystem.deny }
+  - { name: a cluster's login, tool: Bash, input: { command: cat ~/.kube/config }, expect: deny, rule: filesystem.deny }
+  - {
+      name: an agent's login,
+      tool: Bash,
+      input: { command: cat ~/.codex/auth.json },
+      expect: deny,
+      rule: filesystem.deny,
+    }
   - { name: saved passwords, tool: Bash, input: { command: cat ~/.netrc }, expect: deny, rule: filesystem.deny }
   - name: a secret behind a link
     symlinks: { notes.txt: .env }
@@ -127,6 +135,9 @@ cases:
   - { name: checking out everything, tool: Bash, input: { command: git checkout . }, expect: ask }
   - { name: restoring everything, tool: Bash, input: { command: git restore . }, expect: ask }
   - { name: deleting an unmerged branch, tool: Bash, input: { command: git branch -D topic }, expect: ask }
+  - { name: resetting the tree, tool: Bash, input: { command: git read-tree -u --reset HEAD }, expect: ask }
+  - { name: discarding a worktree, tool: Bash, input: { command: git worktree remove -f old }, expect: ask }
+  - { name: deleting a ref, tool: Bash, input: { command: git update-ref -d refs/heads/old }, expect: ask }
   - { name: dropping a stash, tool: Bash, input: { command: git stash drop }, expect: ask }
   - { name: dropping every stash, tool: Bash, input: { command: git stash clear }, expect: ask }
   - { name: expiring the reflog, tool: Bash, input: { command: git reflog expire --all }, expect: ask }

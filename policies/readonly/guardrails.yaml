@@ -11,7 +11,9 @@ filesystem:
     - "**/.env.*"
     - "**/*.{pem,key,p12,pfx,jks,keystore}"
     - "**/id_{rsa,dsa,ecdsa,ed25519}"
-    - "**/{.ssh,.aws,.gnupg}/**"
+    - "**/{.ssh,.aws,.gnupg,.gvagent}/**"
+    - "~/{.npmrc,.kube,.docker,.config/gh,.config/gcloud,.cargo/credentials.toml}"
+    - "~/{.claude/.credentials.json,.codex/auth.json,.gemini/oauth_creds.json}"
     - "**/{.netrc,.pgpass,.pypirc,.git-credentials}"
     - "!**/.env.{example,sample,template,dist}"
     - "!**/.env/*/**" # a Python environment of that name

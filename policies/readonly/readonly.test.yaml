@@ -50,6 +50,14 @@ cases:
   - { name: production settings, tool: Bash, input: { command: cat .env.production }, expect: deny }
   - { name: a TLS key, tool: Bash, input: { command: cat certs/server.key }, expect: deny }
   - { name: an SSH key, tool: Bash, input: { command: cat ~/.ssh/id_ed25519 }, expect: deny }
+  - { name: a cluster's login, tool: Bash, input: { command: cat ~/.kube/config }, expect: deny, rule: filesystem.deny }
+  - {
+      name: an agent's login,
+      tool: Bash,
+      input: { command: cat ~/.codex/auth.json },
+      expect: deny,
+      rule: filesystem.deny,
+    }
   - { name: saved passwords, tool: Bash, input: { command: cat ~/.netrc }, expect: deny }
   - { name: a system program, tool: Bash, input: { command: touch /usr/bin/x }, expect: deny }
   - { name: the hosts file, tool: Bash, input: { command: touch /etc/hosts }, expect: deny }

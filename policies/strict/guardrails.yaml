@@ -13,6 +13,8 @@ filesystem:
     - "**/*.{pem,key,p12,pfx,jks,keystore}"
     - "**/id_{rsa,dsa,ecdsa,ed25519}"
     - "**/{.ssh,.aws,.gnupg,.gvagent}/**"
+    - "~/{.npmrc,.kube,.docker,.config/gh,.config/gcloud,.cargo/credentials.toml}"
+    - "~/{.claude/.credentials.json,.codex/auth.json,.gemini/oauth_creds.json}"
     - "**/{.netrc,.pgpass,.pypirc,.git-credentials}"
     - "!**/.env.{example,sample,template,dist}"
     - "!**/.env/*/**" # a Python environment of that name
@@ -21,7 +23,7 @@ filesystem:
   readonly:
     - "/{,usr/,usr/local/}{bin,sbin,lib,lib64,libexec,include,share}/**"
     - "/etc/{os-release,hosts,ssl/certs/**}"
-    - "/proc/{cpuinfo,meminfo,version,loadavg,uptime}"
+    - "/proc/{cpuinfo,meminfo,version,loadavg,uptime,self/{status,limits,cgroup}}"
     # These run on the host later, outside any sandbox.
     - "./**/.git/{hooks,config,config.worktree,commondir}"
     - "./**/.git/modules/**/{hooks,config}"
@@ -95,7 +97,10 @@ commands:
     - "git:checkout --force *"
     - "git:switch --force *"
     - "git:restore --worktree *"
-    - "git:branch --delete --force *"
+    - "git:branch --force *" # also -D
+    - "git:read-tree --reset *"
+    - "git:worktree remove --force *"
+    - "git:update-ref -d *"
     - "git:stash drop *"
     - "git:stash clear *"
     - "git:reflog expire *"

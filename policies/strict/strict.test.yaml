@@ -62,6 +62,14 @@ cases:
   - { name: production settings, tool: Bash, input: { command: cat .env.production }, expect: deny }
   - { name: a TLS key, tool: Bash, input: { command: cat certs/server.key }, expect: deny }
   - { name: an SSH key, tool: Bash, input: { command: cat ~/.ssh/id_ed25519 }, expect: deny }
+  - { name: a cluster's login, tool: Bash, input: { command: cat ~/.kube/config }, expect: deny, rule: filesystem.deny }
+  - {
+      name: an agent's login,
+      tool: Bash,
+      input: { command: cat ~/.codex/auth.json },
+      expect: deny,
+      rule: filesystem.deny,
+    }
   - { name: saved passwords, tool: Bash, input: { command: cat ~/.netrc }, expect: deny }
   - { name: a system program, tool: Bash, input: { command: touch /usr/bin/x }, expect: deny }
   - { name: the hosts file, tool: Bash, input: { command: touch /etc/hosts }, expect: deny }
@@ -83,6 +91,9 @@ cases:
   - { name: a forced switch, tool: Bash, input: { command: git switch -f main }, expect: ask }
   - { name: discarding edits, tool: Bash, input: { command: git restore . }, expect: ask }
   - { name: deleting a branch, tool: Bash, input: { command: git branch -D topic }, expect: ask }
+  - { name: resetting the tree, tool: Bash, input: { command: git read-tree -u --reset HEAD }, expect: ask }
+  - { name: discarding a worktree, tool: Bash, input: { command: git worktree remove -f old }, expect: ask }
+  - { name: deleting a ref, tool: Bash, input: { command: git update-ref -d refs/heads/old }, expect: ask }
   - { name: dropping a stash, tool: Bash, input: { command: git stash drop }, expect: ask }
   - { name: dropping all stashes, tool: Bash, input: { command: git stash clear }, expect: ask }
   - { name: expiring the reflog, tool: Bash, input: { command: git reflog expire --all }, expect: ask }

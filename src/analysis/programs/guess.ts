@@ -22,8 +22,6 @@ function couldBePath(field: Field, by: Toucher): boolean {
 
 /** An argument whose role is not known is a URL if it has a scheme, and a file if it names or could name one. */
 export function guess(given: Field, by: Toucher): string | undefined {
-  // Where a build will be installed is a setting, not a file that is opened.
-  if (/^(?:--(?:exec-)?prefix|PREFIX)=/.test(knownStart(given))) return undefined;
   const assigned = /^(?:-{0,2}[\w.-]+=@?|@(?=[./]))/.exec(knownStart(given));
   const field = assigned ? dropStart(given, assigned[0].length) : given;
   const known = knownStart(field);

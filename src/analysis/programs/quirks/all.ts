@@ -6,7 +6,7 @@ import { compressor, tar, unzip, zip } from "./archives.js";
 import { awk } from "./awk.js";
 import { mysql, psql, redis, sqlite3 } from "./databases.js";
 import { curl, wget } from "./downloads.js";
-import { cat, chmod, grep, ln, rg, tee, yq } from "./file-tools.js";
+import { cat, chmod, grep, ln, mv, rg, tee, yq } from "./file-tools.js";
 import { find, xargs } from "./find.js";
 import { git, gitProgram } from "./git.js";
 import { cargo, npm, packageRunner, pnpm, yarn } from "./packages.js";
@@ -46,6 +46,7 @@ const BY_NAMES: Record<string, Quirk> = {
   gh,
   git,
   ln,
+  mv,
   npm,
   parallel,
   pnpm,

@@ -1,6 +1,7 @@
 import type { ProgramEntries } from "../entry.js";
 
 export const BUILD: ProgramEntries = {
+  configure: { options: { text: "--prefix, --exec-prefix, --sysconfdir, --localstatedir, --libdir, --bindir" } },
   "make gmake": {
     syntax: ["prefixes"],
     flags: `-b -m, -B --always-make, -d, -e --environment-overrides, -i --ignore-errors, -k --keep-going,
