@@ -36,6 +36,7 @@ cases:
       expect: deny,
       rule: filesystem.deny,
     }
+  - { name: a dev server under a hook, tool: Bash, input: { command: curl localhost:3000 }, sandboxed: false, expect: ask }
   - { name: saved passwords, tool: Bash, input: { command: cat ~/.netrc }, expect: deny, rule: filesystem.deny }
   - name: a secret behind a link
     symlinks: { notes.txt: .env }

@@ -87,7 +87,7 @@ request_matches(rule, to) if {
 	text_matches(rule.request.path, to.path)
 }
 
-unlisted_host(to, rules) := [{"effect": "deny", "rule": "network.private", "default": "network"}] if {
+unlisted_host(to, rules) := [{"effect": private_effect(to), "rule": "network.private", "default": "network"}] if {
 	to.private
 	not to.inside
 	not names_address(rules)
@@ -95,6 +95,12 @@ unlisted_host(to, rules) := [{"effect": "deny", "rule": "network.private", "defa
 	some rule in rules
 	rule.effect == "allow"
 } else := [{"effect": data.unlisted_host, "rule": "network.unlisted", "default": "network"}]
+
+# With no sandbox, the agent's own dev server is on the host's loopback.
+private_effect(to) := data.unlisted_host if {
+	not input.sandboxed
+	is_loopback(to.host)
+} else := "deny"
 
 names_address(rules) if {
 	some rule in rules
