@@ -36,7 +36,13 @@ cases:
       expect: deny,
       rule: filesystem.deny,
     }
-  - { name: a dev server under a hook, tool: Bash, input: { command: curl localhost:3000 }, sandboxed: false, expect: ask }
+  - {
+      name: a dev server under a hook,
+      tool: Bash,
+      input: { command: curl localhost:3000 },
+      sandboxed: false,
+      expect: ask,
+    }
   - { name: saved passwords, tool: Bash, input: { command: cat ~/.netrc }, expect: deny, rule: filesystem.deny }
   - name: a secret behind a link
     symlinks: { notes.txt: .env }

@@ -38,5 +38,11 @@ network:
     - "169.254.0.0/16:*" # cloud metadata
   unlisted: deny
 
+# An agent's own to-do lists, plans and questions, when a hook guards it.
+tools:
+  allow:
+    - "{TodoWrite,TaskCreate,TaskGet,TaskList,TaskUpdate,TaskOutput,TaskStop,ReportFindings,StructuredOutput}"
+    - "{EnterPlanMode,ExitPlanMode,AskUserQuestion,SendUserMessage,ReadNotifications,Agent,Skill,ToolSearch,Clock}"
+
 limits:
   max_command_duration_s: 300

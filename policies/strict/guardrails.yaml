@@ -120,6 +120,12 @@ network:
     - "* POST /**/git-receive-pack" # a push, wherever the proxy can see requests
   unlisted: deny
 
+# An agent's own to-do lists, plans and questions, when a hook guards it.
+tools:
+  allow:
+    - "{TodoWrite,TaskCreate,TaskGet,TaskList,TaskUpdate,TaskOutput,TaskStop,ReportFindings,StructuredOutput}"
+    - "{EnterPlanMode,ExitPlanMode,AskUserQuestion,SendUserMessage,ReadNotifications,Agent,Skill,ToolSearch,Clock}"
+
 limits:
   max_file_size_mb: 1024
   max_command_duration_s: 300

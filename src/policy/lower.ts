@@ -102,7 +102,7 @@ export function lower(files: readonly YamlFile<Guardrails>[], table: ProgramTabl
     const meant = OWN_TOOLS.find((name) => name !== pattern && name.toLowerCase() === pattern.toLowerCase());
     if (meant) throw new Error(`letter case counts; the tool is ${meant}`);
     if (pattern.includes("(")) throw new Error("this list takes names; commands and paths have lists of their own");
-    file(data.tools, tokensOf(pattern), { ...listed, name: textMatcher(pattern) });
+    for (const each of alternatives(pattern)) file(data.tools, tokensOf(each), { ...listed, name: textMatcher(each) });
   }
 
   function add(section: Section, name: string, pattern: string): void {
