@@ -35,7 +35,7 @@ const [cli] = await Promise.all([
   // The command line carries its libraries inside it, because resolving and reading them is most of a short run.
   build({
     ...common,
-    entryPoints: ["src/cli/main.ts"],
+    entryPoints: ["src/cli/commands.ts"],
     outfile: "dist/cli/program.cjs",
     external: CLI_EXTERNAL,
     plugins: [withoutYamlBuiltins],
@@ -47,7 +47,11 @@ const [cli] = await Promise.all([
     banner: { js: '(function (require, binUrl, module) { "use strict";' },
     footer: { js: "})" },
   }),
-  build({ ...common, entryPoints: ["src/cli/start.ts"], outfile: "dist/cli/main.cjs" }),
+  build({
+    ...common,
+    entryPoints: ["src/cli/main.ts"],
+    outfile: "dist/cli/main.cjs",
+  }),
   build({
     ...modules,
     entryPoints: ["src/index.ts"],
