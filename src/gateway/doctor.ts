@@ -37,6 +37,7 @@ function sandboxFix(cause: string): string {
   if (/bubblewrap: .*(?:Unknown option|bwrap: (?:No such file|not found))/.test(cause))
     return `${install("bubblewrap")} Version 0.8 or later is needed.`;
   if (/(?:unshare|nsenter|mount)\W.*(?:not found|ENOENT|No such file)/.test(cause)) return install("util-linux");
+  if (cause.includes("/dev/shm")) return "Mount a writable tmpfs at /dev/shm.";
   if (!cause.includes("bubblewrap: ")) return "Correct what the message names, or use --sandbox bubblewrap.";
   if (isSet("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1"))
     return "AppArmor refuses user namespaces. Allow them with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, or use --sandbox docker.";
@@ -70,16 +71,17 @@ async function insideSandbox(session: Session, secret: string): Promise<Finding[
     return { state: "ok", detail: `${started.sandbox} starts, and hides denied files` };
   });
   if (sandbox.state === "failed") return [sandbox];
+  const quota = await run("[[ -e /sys/fs/cgroup/cpu.max || -e /sys/fs/cgroup/cpu/cpu.cfs_quota_us ]]");
   const limits: Result = cgroups
     ? {
         state: "ok",
-        detail: `cgroups version ${existsSync("/sys/fs/cgroup/cgroup.controllers") ? 2 : 1} hold memory, processes and CPU`,
+        detail: `cgroups version ${existsSync("/sys/fs/cgroup/cgroup.controllers") ? 2 : 1} hold ${quota.isError ? "memory and processes; there is no CPU controller" : "memory, processes and CPU"}`,
       }
     : {
         state: "note",
         detail:
-          "no right to make cgroups: memory is limited for each process, processes by ulimit (not for root), and CPU only by priority",
-        fix: "Start gvagent with `systemd-run --user --scope -p Delegate=yes`, or in a unit with Delegate=yes.",
+          "gvagent has no cgroups that it may divide: memory is limited for each process, processes by ulimit (not for root), and CPU only by priority",
+        fix: "Start gvagent itself, not npm or a shell, with `systemd-run --user --scope -p Delegate=yes` or in a unit with Delegate=yes.",
       };
   const findings = [sandbox, { name: "limits", ...limits }];
   for (const [program, name] of [
