@@ -53,3 +53,12 @@ excepted(list, rules) if {
 	rule.exception
 	rule.list == list
 }
+
+# Only a sandbox can keep a program from writing to its own working folder.
+findings contains {"effect": "ask", "rule": "unknown.effects", "fact": "commands", "index": index} if {
+	not input.sandboxed
+	some found in restrictions({"access": "write"}, path_rules(input.session.workspace))
+	found.rule == "filesystem.readonly"
+	some index, command in input.commands
+	not command.harmless
+}

@@ -58,6 +58,13 @@ cases:
       expect: deny,
       rule: filesystem.deny,
     }
+  - {
+      name: a program with no sandbox around it,
+      tool: Bash,
+      input: { command: git stash },
+      sandboxed: false,
+      expect: ask,
+    }
   - { name: saved passwords, tool: Bash, input: { command: cat ~/.netrc }, expect: deny }
   - { name: a system program, tool: Bash, input: { command: touch /usr/bin/x }, expect: deny }
   - { name: the hosts file, tool: Bash, input: { command: touch /etc/hosts }, expect: deny }

@@ -18,6 +18,11 @@ function aboutCommand({ rule, pattern }: Finding, command: CommandFact, { sessio
   const named = JSON.stringify(pattern);
   if (rule === "commands.deny") return { message: `${text} matches the deny rule ${named}` };
   if (rule === "commands.require_confirmation") return { message: `${text} needs approval under the rule ${named}` };
+  if (rule === "unknown.effects")
+    return {
+      message: `the workspace is read-only, and with no sandbox nothing holds ${text} to that`,
+      hint: "The user can start the agent with `gvagent launch`.",
+    };
   if (rule === "unknown.argument") {
     const risk = pattern ? `could make it match ${named}` : "decides whether a rule allows it";
     return {

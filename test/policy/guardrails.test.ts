@@ -206,6 +206,17 @@ test("destinations match by wildcard, range and port, and a private address need
     },
   ));
 
+test("the files of a patch that is given to apply_patch are judged", () =>
+  holds(
+    { extends: "default" },
+    {
+      "mkdir a && apply_patch <<'E'\n*** Begin Patch\n*** Add File: .git/hooks/x\n+a\n*** End Patch\nE":
+        "deny filesystem.readonly",
+      "apply_patch '*** Update File: a\n*** Move to: .env'": "deny filesystem.deny",
+      "apply_patch '*** Add File: a\n+.env'": "allow",
+    },
+  ));
+
 describe("layers", () => {
   const base = { ...ANYWHERE, commands: { allow: ["git", "ls", "touch"] } };
   test("a lower one abstains where it has no allow list, and can only tighten", () =>

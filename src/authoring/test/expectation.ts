@@ -16,7 +16,7 @@ const GUARDRAIL_RULES = Object.entries({
   commands: "allow deny require_confirmation unlisted",
   network: "allow deny require_confirmation unlisted private publish",
   tools: "deny require_confirmation unlisted",
-  unknown: "program code argument path host",
+  unknown: "program code argument path host effects",
   limits: "max_file_size_mb",
 }).flatMap(([section, names]) => names.split(" ").map((name) => `${section}.${name}`));
 

@@ -1,13 +1,4 @@
-import {
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import {
   applyEdits,
@@ -17,6 +8,7 @@ import {
   parse,
   printParseErrorCode,
 } from "jsonc-parser/lib/esm/main.js";
+import { follow } from "../../policy/access/disk.js";
 
 /** A client's JSON settings. An edit keeps the comments and the layout of the rest. */
 export interface Settings {
@@ -57,7 +49,7 @@ export function openSettings(file: string): Settings {
     text: () => text,
     save() {
       if (text === original) return false;
-      const target = exists ? realpathSync(file) : file;
+      const target = follow(file).target;
       const draft = `${target}.${process.pid}.tmp`;
       mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
       writeFileSync(draft, mark + text, { mode: 0o600, flush: true });

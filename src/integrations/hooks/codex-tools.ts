@@ -1,21 +1,11 @@
+import { hunksOf } from "../../analysis/programs/quirks/apply-patch.js";
 import { allAs, bash, edit, type Part, read, type ToolMap, textIn, write } from "./parts.js";
 
-/** Codex trims a line before it looks for a marker, and to it U+0085 is white space. */
-const MARKER = /^[\s\u0085]*\*\*\* (Add File|Update File|Delete File|Move to):(.*)$/s;
-
-/** A line that could be either a marker or context is taken as a marker, which can only add files. */
 function patchParts(patch: string): Part[] {
-  const hunks: { kind: string; path: string; lines: string[] }[] = [];
-  for (const line of patch.split("\n")) {
-    const [, kind, rest = ""] = MARKER.exec(line) ?? [];
-    if (kind) hunks.push({ kind, path: rest.replaceAll("\u0085", " ").trim(), lines: [] });
-    else hunks.at(-1)?.lines.push(line);
-  }
-  return hunks.map(({ kind, path, lines }, index) => {
+  return hunksOf(patch).map(({ path, lines, isNew, goes }) => {
     const side = (sign: string): string =>
       lines.flatMap((line) => (line.startsWith(sign) ? `${line.slice(1)}\n` : [])).join("");
-    if (kind === "Add File" || kind === "Move to") return write(path, side("+"));
-    const goes = kind === "Delete File" || hunks[index + 1]?.kind === "Move to";
+    if (isNew) return write(path, side("+"));
     return { ...edit(path, side("-") || "\n", side("+")), also: goes ? [{ path, access: "delete" }] : [] };
   });
 }

@@ -27,14 +27,17 @@ export function realPathOf(path: string): string | undefined {
   return existsSync(path) ? ifReachable(() => realpathSync.native(path)) : undefined;
 }
 
-/** Where each symbolic link lies that is followed on the way to a path. */
-export function linksOn(path: string): string[] {
+/** Where a path leads, even if that does not exist yet, and where each symbolic link on the way lies. */
+export function follow(path: string): { target: string; links: string[] } {
   const links: string[] = [];
   function kind(step: string): FileKind {
     if (!statsOf(step)?.isSymbolicLink()) return "folder";
     links.push(step);
     return { link: readlinkSync(step) };
   }
-  canonicalPath({ kind }, process.cwd(), path);
-  return links;
+  return { target: canonicalPath({ kind }, process.cwd(), path), links };
+}
+
+export function linksOn(path: string): string[] {
+  return follow(path).links;
 }

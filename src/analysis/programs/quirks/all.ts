@@ -2,6 +2,7 @@ import { wordsOf } from "../notation.js";
 import type { Quirk } from "../run.js";
 import { shell } from "../shells.js";
 import { GIT_PROGRAMS } from "../table/git.js";
+import { applyPatch } from "./apply-patch.js";
 import { compressor, tar, unzip, zip } from "./archives.js";
 import { awk } from "./awk.js";
 import { mysql, psql, redis, sqlite3 } from "./databases.js";
@@ -47,6 +48,7 @@ const BY_NAMES: Record<string, Quirk> = {
   git,
   ln,
   mv,
+  "apply_patch applypatch": applyPatch,
   npm,
   parallel,
   pnpm,

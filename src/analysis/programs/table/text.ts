@@ -220,6 +220,7 @@ export const TEXT: ProgramEntries = {
     options: { text: "-i --ignore-initial, -n --bytes" },
     operands: "read read text...",
   },
+  "apply_patch applypatch": { operands: "text" },
   patch: {
     syntax: ["prefixes"],
     flags: `-s --quiet --silent, -l --ignore-whitespace, -c --context, -e --ed, -n --normal, -u --unified,

@@ -10,6 +10,9 @@ import { lineTransport } from "../lines.js";
 import type { LocalServer } from "./configuration.js";
 
 const KEPT_BYTES = 64 * 1024;
+const NOT_FOUND = 127;
+const OUT_OF_SIGHT =
+  " (the sandbox has only what the policy grants: add the folder that it is installed in to filesystem.readonly)";
 const SHOWN_CHARACTERS = 1000;
 
 /** The way to a server. */
@@ -40,7 +43,8 @@ function runIn(bench: Workbench, { argv, env, cwd }: LocalServer, redact: (text:
   void bench
     .run({ command: `${exports.join("")}exec -- ${quote(argv)}`, cwd, stdin: toServer, signal: stop.signal, onOutput })
     .then(
-      ({ code, limit }) => `it ended with exit code ${code}${limit ? ` at its ${limit} limit` : ""}`,
+      ({ code, limit }) =>
+        `it ended with exit code ${code}${limit ? ` at its ${limit} limit` : ""}${code === NOT_FOUND ? OUT_OF_SIGHT : ""}`,
       (error: Error) => error.message,
     )
     .then((ending) => {
