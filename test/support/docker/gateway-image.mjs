@@ -1,6 +1,6 @@
 // Builds the top-level Dockerfile. Its base is gvagent/node with this machine's Node and npm registry.
 import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
@@ -20,9 +20,14 @@ export async function buildGatewayImage({ docker, folder }) {
   const context = join(folder, "node-base");
   mkdirSync(context);
   copyFileSync(process.execPath, join(context, "node"));
+  // Node's own images have its headers and its npm, which compile node-pty.
+  for (const part of ["include/node", "lib/node_modules/npm"])
+    cpSync(join(process.execPath, "../..", part), join(context, "prefix", part), { recursive: true });
   const steps = [
     "FROM gvagent/node",
     "COPY node /usr/local/bin/",
+    "COPY prefix /usr/local",
+    "RUN ln -s ../lib/node_modules/npm/bin/npm-cli.js /usr/local/bin/npm",
     "ARG REGISTRY",
     "ENV npm_config_registry=$REGISTRY npm_config_cafile=/etc/ssl/certs/ca-certificates.crt",
     "ENV npm_config_update_notifier=false",
