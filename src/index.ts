@@ -23,4 +23,4 @@ export {
   openaiResponsesTools,
 } from "./integrations/sdk/openai.js";
 export type { Decision, Effect, Reason } from "./policy/decision.js";
-export type { ToolCall } from "./tools/tools.js";
+export type { ToolCall } from "./tools/call.js";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { INVALID_CALL, type Session } from "../gateway/session.js";
-import type { ToolCall } from "../tools/tools.js";
+import type { ToolCall } from "../tools/call.js";
 import { factLines, reasonLines, terminalText } from "./decision-text.js";
 import { EXIT } from "./exit-codes.js";
 import { commandOf, withSession } from "./open-session.js";

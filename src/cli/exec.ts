@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { fstatSync } from "node:fs";
 import { constants } from "node:os";
 import type { Readable } from "node:stream";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { isatty } from "node:tty";
 import type { CallResult } from "../gateway/perform.js";
 import type { Session } from "../gateway/session.js";
@@ -78,6 +79,7 @@ export async function exec(argv: string[], flags: ExecFlags): Promise<void> {
       opened = true;
       // The sandbox starts while the call is decided and recorded. If it cannot, the call says so.
       session.start().catch(() => {});
+      await nextTurn();
       const tty = flags.tty ? process.stdout : undefined;
       const options = { stdin: standardInput(), tty, signal: stop.signal, onOutput: flags.json ? undefined : print };
       const unpublished = await publish(session, flags.publish ?? []);

@@ -1,5 +1,4 @@
 import { openSync } from "node:fs";
-import { createInterface } from "node:readline/promises";
 import { isatty, ReadStream } from "node:tty";
 import type { Answer, OnAsk, Question } from "../gateway/approvals.js";
 import { factLines, reasonLines, terminalText } from "./decision-text.js";
@@ -34,6 +33,7 @@ function openTerminal(): ReadStream | undefined {
 }
 
 async function ask(question: Question): Promise<Answer> {
+  const { createInterface } = await import("node:readline/promises");
   const input = openTerminal();
   if (!input) throw new Error("the terminal cannot be read");
   const reader = createInterface({ input, output: process.stderr, terminal: false });

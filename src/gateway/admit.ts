@@ -1,4 +1,4 @@
-import type { ParsedCall } from "../tools/tools.js";
+import type { ParsedCall } from "../tools/call.js";
 import { type Approval, approvalKey } from "./approvals.js";
 import type { Judgement } from "./judge.js";
 import type { Place } from "./place.js";

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import type { Decision } from "../policy/decision.js";
 import type { Principal } from "../policy/input.js";
 import type { Policy } from "../policy/policy.js";
-import type { ToolCall } from "../tools/tools.js";
+import type { ToolCall } from "../tools/call.js";
 import type { Judgement } from "./judge.js";
 import type { Actor, Recorder } from "./recorder.js";
 

@@ -1,7 +1,7 @@
 import { homedir, userInfo } from "node:os";
 import { dataPaths } from "../config/settings.js";
 import { hostCredentials } from "../redaction/host-credentials.js";
-import { createRedactor } from "../redaction/redactor.js";
+import { createRedactor, type Redactor, type Secret } from "../redaction/redactor.js";
 import { createApprovals, type OnAsk } from "./approvals.js";
 import { openLivePolicy } from "./live-policy.js";
 import { createLog } from "./log.js";
@@ -45,12 +45,18 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
   const { tenant = "default", askTimeoutMs = 600_000, network = {} } = options;
   const data = dataPaths(options.dataDir);
   const sandbox = chooseSandbox(options.sandbox);
-  const secrets = hostCredentials(process.env, homedir());
-  let known = createRedactor(secrets);
-  const redactor: typeof known = {
-    text: (text) => known.text(text),
-    value: (value) => known.value(value),
-    stream: () => known.stream(),
+  const env = { ...process.env };
+  const injected: Secret[] = [];
+  let made: Redactor | undefined;
+  // Made at its first use, by which time a sandbox can be starting.
+  const known = (): Redactor => {
+    made ??= createRedactor([...hostCredentials(env, homedir()), ...injected]);
+    return made;
+  };
+  const redactor: Redactor = {
+    text: (text) => known().text(text),
+    value: (value) => known().value(value),
+    stream: () => known().stream(),
   };
   const log = createLog(data.log, redactor);
   const recorder = createRecorder(data, tenant);
@@ -59,8 +65,8 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
     key: options.policyKey,
     onLoad({ layers }) {
       const names = layers[0].bundle.data.credentials.map(({ env }) => env);
-      secrets.push(...names.flatMap((name) => (process.env[name] ? [{ name, value: process.env[name] }] : [])));
-      if (names.length > 0) known = createRedactor(secrets);
+      injected.push(...names.flatMap((name) => (process.env[name] ? [{ name, value: process.env[name] }] : [])));
+      if (names.length > 0) made = undefined;
     },
     onFailure({ message }) {
       log.write("error", `the changed policy is broken, and the last good one stays in force: ${message}`);

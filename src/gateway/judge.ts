@@ -7,7 +7,7 @@ import type { Decision, Verdict } from "../policy/decision.js";
 import type { ConnectionFact, PolicyInput, Principal } from "../policy/input.js";
 import type { Redactor } from "../redaction/redactor.js";
 import type { Jobs } from "../tools/background/jobs.js";
-import type { ParsedCall } from "../tools/tools.js";
+import type { ParsedCall } from "../tools/call.js";
 import type { Place } from "./place.js";
 
 /** Who is asking, and when. */

@@ -1,5 +1,6 @@
 import type { Decision } from "../policy/decision.js";
-import { parseCall, TOOLS, type ToolCall } from "../tools/tools.js";
+import { parseCall, type ToolCall } from "../tools/call.js";
+import type { Tool } from "../tools/tool.js";
 import type { Admit } from "./admit.js";
 import type { Elsewhere, SessionCore } from "./session-core.js";
 
@@ -13,11 +14,12 @@ export async function vet(
   admit: Admit,
   parts: readonly [ForeignCall, ...ForeignCall[]],
   callId: string,
+  tools: readonly Tool[],
 ): Promise<{ decision: Decision; refused: boolean }> {
   if (core.closed.aborted) throw new Error("the session is closed");
   const place = await core.place();
   const ranked = parts.map((part) => {
-    const call = parseCall(part, TOOLS);
+    const call = parseCall(part, tools);
     const rank = parts.length > 1 ? STRICTEST_FIRST.indexOf(core.examine(place, call, part).decision.effect) : 0;
     return { call, part, rank };
   });

@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import type { Duplex } from "node:stream";
 import { noFacts } from "../analysis/facts.js";
 import type { Decision } from "../policy/decision.js";
+import { InvalidCall, parseCall, type ToolCall } from "../tools/call.js";
 import type { Tool } from "../tools/tool.js";
-import { InvalidCall, parseCall, TOOLS, type ToolCall } from "../tools/tools.js";
 import { createAdmit } from "./admit.js";
 import { createConnections } from "./connections.js";
 import { type CallOptions, type CallResult, perform } from "./perform.js";
@@ -59,6 +59,13 @@ export async function openSession(shared: Shared, options: SessionOptions, onClo
   let begun: Promise<unknown> | undefined;
   let closed: Promise<string[]> | undefined;
   let latest = await core.place();
+  let ownTools: readonly Tool[] | undefined;
+
+  /** They bring the whole analysis with them, which can load while a sandbox starts. */
+  async function loadTools(): Promise<readonly Tool[]> {
+    ownTools = (await import("../tools/tools.js")).TOOLS;
+    return ownTools;
+  }
 
   function workshopFor(place: Place, name = ""): Workshop {
     if (!place.sandboxed) throw new Error("a session that is not sandboxed runs nothing");
@@ -109,7 +116,7 @@ export async function openSession(shared: Shared, options: SessionOptions, onClo
     let hasSlot = false;
     try {
       if (closed) throw new Error("the session is closed");
-      const call = parseCall(given, options.definition ? [options.definition] : TOOLS);
+      const call = parseCall(given, options.definition ? [options.definition] : (ownTools ?? (await loadTools())));
       await slots.take(latest.policy.limits.max_concurrent_tools);
       hasSlot = true;
       options.signal.throwIfAborted();
@@ -156,7 +163,7 @@ export async function openSession(shared: Shared, options: SessionOptions, onClo
     async check(call) {
       try {
         latest = await core.place();
-        return core.examine(latest, parseCall(call, TOOLS)).decision;
+        return core.examine(latest, parseCall(call, ownTools ?? (await loadTools()))).decision;
       } catch (error) {
         return refusalFor(error);
       }
@@ -168,7 +175,7 @@ export async function openSession(shared: Shared, options: SessionOptions, onClo
     },
     vet(parts) {
       const callId = randomUUID();
-      const vetting = vet(core, admit, parts, callId);
+      const vetting = loadTools().then((tools) => vet(core, admit, parts, callId, tools));
       return track(
         vetting.catch(async (error) => ({ decision: (await refuse(error, callId)).decision, refused: true })),
       );

@@ -106,7 +106,12 @@ export function withoutVersion(program: string): string {
 
 /** The built-in table, with a policy's own entries in front of it. */
 export function createProgramTable(extra: ProgramEntries = {}): ProgramTable {
-  const [own, builtIn] = [index(extra), index(BUILT_IN_PROGRAMS)];
+  const own = index(extra);
+  let indexed: typeof own | undefined;
+  const builtIn: typeof own = (name) => {
+    indexed ??= index(BUILT_IN_PROGRAMS);
+    return indexed(name);
+  };
   const unknown = compileEntry({});
   const find = (name: string): Grammar | undefined => (own(name) ?? builtIn(name))?.grammar;
   return { grammarOf: (program) => find(program) ?? find(withoutVersion(program)) ?? unknown };

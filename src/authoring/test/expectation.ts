@@ -2,7 +2,7 @@ import { INVALID_CALL } from "../../gateway/session.js";
 import { POLICY_ERROR } from "../../policy/decide.js";
 import type { Reason, Verdict } from "../../policy/decision.js";
 import type { Policy } from "../../policy/policy.js";
-import { InvalidCall } from "../../tools/tools.js";
+import { InvalidCall } from "../../tools/call.js";
 import type { TestResult } from "./report.js";
 import type { Scenario } from "./scenario-file.js";
 

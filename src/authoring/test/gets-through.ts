@@ -1,6 +1,6 @@
 import type { Judgement } from "../../gateway/judge.js";
 import type { Verdict } from "../../policy/decision.js";
-import type { ToolCall } from "../../tools/tools.js";
+import type { ToolCall } from "../../tools/call.js";
 import type { Rehearsal } from "./rehearsal.js";
 import type { Warning } from "./report.js";
 import { spellingsOf } from "./spellings.js";

@@ -6,7 +6,8 @@ import { checkLabels } from "../../gateway/labels.js";
 import type { Place } from "../../gateway/place.js";
 import type { Layer } from "../../policy/layer.js";
 import type { Redactor } from "../../redaction/redactor.js";
-import { InvalidCall, parseCall, TOOLS, type ToolCall } from "../../tools/tools.js";
+import { InvalidCall, parseCall, type ToolCall } from "../../tools/call.js";
+import { TOOLS } from "../../tools/tools.js";
 import type { Scenario } from "./scenario-file.js";
 
 const CONNECT = "Connect";

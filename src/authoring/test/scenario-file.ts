@@ -3,7 +3,7 @@ import type { Effect } from "../../policy/decision.js";
 import { section } from "../../policy/guardrails.js";
 import type { Principal } from "../../policy/input.js";
 import { readYaml } from "../../policy/yaml-file.js";
-import type { ToolCall } from "../../tools/tools.js";
+import type { ToolCall } from "../../tools/call.js";
 import type { Location } from "./report.js";
 
 const DEFAULT_PRINCIPAL: Principal = { user: "developer", tenant: "default", roles: [] };

@@ -1,5 +1,5 @@
 import type { Access } from "../../analysis/facts.js";
-import type { ToolCall } from "../../tools/tools.js";
+import type { ToolCall } from "../../tools/call.js";
 
 /** A client's call, or one piece of it, as a call of ours. */
 export interface Part extends ToolCall {

@@ -1,6 +1,6 @@
 import type { CallOptions } from "../../gateway/perform.js";
 import type { Session } from "../../gateway/session.js";
-import type { ToolCall } from "../../tools/tools.js";
+import type { ToolCall } from "../../tools/call.js";
 import { resultText } from "./result-text.js";
 
 export type HandlerOptions = Pick<CallOptions, "signal" | "onOutput">;

@@ -7,7 +7,8 @@ const PROXY_SOCKET = `${INSIDE}/proxy.sock`;
 
 async function listen(port: number, serve: (client: Socket) => void): Promise<Server> {
   const server = createServer({ allowHalfOpen: true, pauseOnConnect: true }, serve);
-  await once(server.listen(port, "127.0.0.1"), "listening");
+  // The loopback is the only interface here, and with no address to read, Node does not load its resolver.
+  await once(server.listen(port), "listening");
   return server;
 }
 

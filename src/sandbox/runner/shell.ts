@@ -4,6 +4,8 @@ import type { Duplex } from "node:stream";
 import type { RunnerSettings } from "../frames.js";
 import { type Outlet, openOutlet } from "./outlet.js";
 
+const LENGTH_DIGITS = 8;
+
 /** A bash that has started and waits for its one command. */
 export interface Shell {
   child: ChildProcess;
@@ -25,7 +27,8 @@ function script({ limits, cgroups }: RunnerSettings, tag: number): string {
     `{ ulimit -x ${tag}; ulimit -c 0; ulimit -f ${Math.ceil(limits.fileBytes / 1024)}; ${cgroups ? ":" : soloLimits}`,
     "echo 1000 >/proc/self/oom_score_adj; }",
     "exec 4< <(:) 5< <(:) 6< <(:); wait; exec 5>/dev/fd/5 6>/dev/fd/6; echo >&3",
-    "IFS= read -r -d '' -u 3 || exit",
+    // Bash reads a length at once, but up to a delimiter only a byte at a time.
+    `read -r -N ${LENGTH_DIGITS} -u 3 && read -r -N "$((10#$REPLY))" -u 3 || exit`,
     // The first record sets up the call, and gives the length of the command.
     'eval "$REPLY"; unset REPLY OLDPWD; exec 4<&- 5<&- 6<&-; SECONDS=0',
     '[[ $1 ]] && { hash "$1" 2>&-; [[ ${BASH_CMDS[$1]} ]]; } && eval "exec $BASH_EXECUTION_STRING 3>&-"; set --',
@@ -63,15 +66,23 @@ export const NO_FOLDER = "-";
 /** One program with plain words. The shell becomes that program, as `bash -c` does, which saves a process. */
 const PLAIN_COMMAND = /^(?!time\b|coproc\b)([A-Za-z][\w.+-]*)(?: [\w./=:,@%+*-]{1,256}){0,64}$/;
 
+function hexEscape(byte: string): string {
+  return `\\x${byte.charCodeAt(0).toString(16).padStart(2, "0")}`;
+}
+
 export function giveCommand(
   shell: Shell,
   call: { command: string; cwd: string; stdin: boolean; merge: boolean },
 ): void {
+  const bytes = Buffer.byteLength(call.command);
+  // It is ASCII, so its length is the same in any locale.
   const setup = [
-    `cd -P '${call.cwd.replaceAll("'", "'\\''")}' || { echo ${NO_FOLDER} >&3; exit; }`,
-    `LC_ALL=C read -r -N ${Buffer.byteLength(call.command)} -u 3 BASH_EXECUTION_STRING || exit`,
+    `cd -P $'${Buffer.from(call.cwd)
+      .toString("latin1")
+      .replace(/[^\w/.-]/g, hexEscape)}' || { echo ${NO_FOLDER} >&3; exit; }`,
+    `${bytes === call.command.length ? "" : "LC_ALL=C "}read -r -N ${bytes} -u 3 BASH_EXECUTION_STRING || exit`,
     `exec ${call.stdin ? "<&4" : ""} >&5 2>&${call.merge ? 5 : 6}`,
     `set -- ${PLAIN_COMMAND.exec(call.command)?.[1] ?? ""}`,
-  ];
-  shell.control.write(`${setup.join("\n")}\0${call.command}`);
+  ].join("\n");
+  shell.control.write(String(setup.length).padStart(LENGTH_DIGITS, "0") + setup + call.command);
 }

@@ -3,8 +3,8 @@ import type { Tool as Definition } from "@modelcontextprotocol/sdk/types.js";
 import { analyzePath, analyzeUrl, type Surroundings } from "../../../analysis/analyze.js";
 import { isNetworkUrl } from "../../../analysis/destinations.js";
 import { type Access, type Facts, noFacts } from "../../../analysis/facts.js";
+import { InvalidCall } from "../../../tools/call.js";
 import { digestOf } from "../../../tools/tool.js";
-import { InvalidCall } from "../../../tools/tools.js";
 
 const MAX_DEPTH = 64;
 const MAX_FACTS = 10_000;

@@ -2,8 +2,8 @@ import type { ContentBlock, Tool as Definition } from "@modelcontextprotocol/sdk
 import * as z from "zod/mini";
 import type { CallResult } from "../../../gateway/perform.js";
 import type { Session } from "../../../gateway/session.js";
+import type { ToolCall } from "../../../tools/call.js";
 import type { Outcome, Tool, ToolContext } from "../../../tools/tool.js";
-import type { ToolCall } from "../../../tools/tools.js";
 import type { ServerEntry } from "./configuration.js";
 import { relay } from "./content.js";
 import { factsOf, requestOf } from "./facts.js";

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Tool as Definition } from "@modelcontextprotocol/sdk/types.js";
 import type { Session } from "../../../gateway/session.js";
-import { InvalidCall, type ToolCall } from "../../../tools/tools.js";
+import { InvalidCall, type ToolCall } from "../../../tools/call.js";
 import type { ServerEntry } from "./configuration.js";
 import { type Forwarded, forward, type Target } from "./forward.js";
 import type { Pins } from "./pins.js";
