@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { openSync, readdirSync, readFileSync, readSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 
 const MAX_SWEEPS = 100;
@@ -38,7 +38,33 @@ export async function sweep(leader: number, tag: number): Promise<void> {
     for (const pid of pids) kill(pid, "SIGKILL");
 }
 
-/** Whether anything runs but the runner and its waiting shell. */
-export function hasStrays(spareTag: number | undefined): boolean {
-  return otherProcesses().some((pid) => ![undefined, spareTag].includes(tagOf(pid)));
+export interface StrayWatch {
+  /** Called before a command starts. Returns what `after` needs. */
+  before(): string | undefined;
+  /** Whether anything runs but the runner and its waiting shell. */
+  after(before: string | undefined, spareTag: number | undefined): boolean;
+}
+
+/** Listing /proc is slow beside a short call, and needless if the sandbox was empty and no process was born since. */
+export function watchStrays(): StrayWatch {
+  const [fd, buffer] = [openSync("/proc/loadavg", "r"), Buffer.alloc(128)];
+  const newestPid = (): string | undefined =>
+    / ([1-9]\d*)\n/.exec(buffer.toString("latin1", 0, readSync(fd, buffer, 0, buffer.length, 0)))?.[1];
+  let [isEmpty, started] = [true, 0];
+  const mark = (): string | undefined => {
+    const pid = newestPid();
+    return pid && `${started} ${pid}`;
+  };
+  return {
+    before() {
+      const wasEmpty = isEmpty;
+      [isEmpty, started] = [false, started + 1];
+      return wasEmpty ? mark() : undefined;
+    },
+    after(before, spareTag) {
+      const isUnchanged = before !== undefined && before === mark();
+      isEmpty = isUnchanged || !otherProcesses().some((pid) => ![undefined, spareTag].includes(tagOf(pid)));
+      return !isEmpty;
+    },
+  };
 }

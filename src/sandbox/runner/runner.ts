@@ -3,7 +3,7 @@ import type { Report, Request, RunnerSettings } from "../frames.js";
 import { type Call, startCall } from "./call.js";
 import { readFile, writeFile } from "./files.js";
 import { watchLimits } from "./limits.js";
-import { hasStrays } from "./processes.js";
+import { watchStrays } from "./processes.js";
 import { callBack, startRelay } from "./relay.js";
 import { type Shell, startShell } from "./shell.js";
 
@@ -27,6 +27,7 @@ function isAlive({ child, input }: Shell): boolean {
 
 export async function startRunner(settings: RunnerSettings): Promise<Runner> {
   const calls = new Map<number, Promise<Call>>();
+  const strays = watchStrays();
   let lastTag = FIRST_TAG;
   let spare: { tag: number; shell: Promise<Shell | undefined> } | undefined;
 
@@ -42,13 +43,17 @@ export async function startRunner(settings: RunnerSettings): Promise<Runner> {
   }
 
   async function run(id: number, message: Extract<Request, { type: "run" }>, report: Reporter): Promise<void> {
-    const started = takeShell().then((shell) => startCall(shell, message, report));
+    let before: string | undefined;
+    const started = takeShell().then((shell) => {
+      before = strays.before();
+      return startCall(shell, message, report);
+    });
     const timer = setTimeout(keepSpare, SPARE_DELAY_MS);
     calls.set(id, started);
     try {
       const { code, cwd } = await (await started).ended;
       if (cwd === null) report({ type: "error", code: "ENOFOLDER", message: `cannot enter ${message.cwd}` });
-      else report({ type: "exit", code, cwd, limit: limitHit(code), strays: hasStrays(spare?.tag) });
+      else report({ type: "exit", code, cwd, limit: limitHit(code), strays: strays.after(before, spare?.tag) });
     } finally {
       calls.delete(id);
       clearTimeout(timer);
