@@ -28,8 +28,8 @@ path_rest_matches(rule, subject) if {
 	contains(trim_prefix(subject, rule.skip), rule.infix)
 	rule.plain
 } else if {
-	contains(subject, rule.infix)
 	not rule.plain
+	contains(trim_suffix(subject, rule.skip), rule.infix)
 	regex.match(rule.regex, subject)
 }
 

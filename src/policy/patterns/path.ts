@@ -14,7 +14,7 @@ export interface PathRule {
   tree: boolean;
   floating: boolean;
   head: string;
-  /** The part of the subject in which `infix` does not count. */
+  /** The part of the subject in which `infix` does not count: its start for a plain rule, and else its end. */
   skip: string;
   infix: string;
   plain: boolean;
@@ -70,7 +70,7 @@ export function pathRule(pattern: string, coversContents = false): PathRule {
   if (infix && head.endsWith("/") && !/[*?[]/.test(segments.slice(0, gap).join("")))
     return { ...common, skip: head.slice(0, -1), infix, plain: true };
   const longest = runs.reduce((best, run) => (run.length > best.length ? run : best), "");
-  return { ...common, skip: "", infix: longest, plain: false };
+  return { ...common, skip: longest === runs.at(-1) ? "" : "/", infix: longest, plain: false };
 }
 
 /** The tokens that every match holds. */
