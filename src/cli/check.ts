@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 import { INVALID_CALL, type Session } from "../gateway/session.js";
 import type { ToolCall } from "../tools/call.js";
 import { factLines, reasonLines, terminalText } from "./decision-text.js";
@@ -8,6 +8,18 @@ import { commandOf, withSession } from "./open-session.js";
 import type { GatewayFlags } from "./options.js";
 
 const CODES = { allow: EXIT.ok, deny: EXIT.failed, ask: EXIT.ask } as const;
+
+/** readline also ends a line at U+2028, which JSON leaves as it is. */
+async function* linesOf(input: Readable): AsyncGenerator<string> {
+  let open = "";
+  for await (const chunk of input.setEncoding("utf8")) {
+    const lines: string[] = chunk.split("\n");
+    lines[0] = open + lines[0];
+    open = lines.pop() ?? "";
+    yield* lines;
+  }
+  yield open;
+}
 
 function parseLine(line: string): { call: ToolCall; fault?: string } {
   try {
@@ -20,7 +32,7 @@ function parseLine(line: string): { call: ToolCall; fault?: string } {
 /** A bad line gets a denial in its place, so that answers stay in step with questions. */
 async function checkBatch(session: Session): Promise<number> {
   let [number, code]: [number, number] = [0, EXIT.ok];
-  for await (const line of createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })) {
+  for await (const line of linesOf(process.stdin)) {
     number++;
     if (line.trim() === "") continue;
     const { call, fault } = parseLine(line.trim());

@@ -14,7 +14,7 @@ export const USER_NAME = "agent";
 /** The files that a session's sandboxes need on the host. */
 export interface Scratch {
   root: string;
-  /** Is mounted read-only at `INSIDE`. It has a mount point for each of `programs`, and for `node`. */
+  /** Is mounted read-only at `INSIDE`. It has a mount point for each of `programs`. */
   shared: string;
   /** Holds the made-up files of /etc. */
   etc: string;
@@ -63,7 +63,6 @@ export function createScratch({ home, egress }: SandboxSpec): Scratch {
     return join(root, name);
   };
   const own = {
-    node: "",
     "runner.cjs": "",
     "terminal.cjs": "",
     "proxy.cjs": NODE_PRELOAD,

@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readlinkSync } from "node:fs";
+import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { INSIDE, RUNNER_ARGUMENTS } from "../frames.js";
 import type { Scratch } from "../scratch.js";
@@ -13,12 +13,19 @@ export const CHANNEL_FD = 5;
 /** The host's root can write these without any capability. */
 const KERNEL_SETTINGS = ["sys", "sysrq-trigger", "fs", "acpi", "scsi", "asound"];
 
+/** This Node, which the runner needs, and the folders of its libraries. It finds those relative to its own path. */
+function nodeFiles(): string[] {
+  const libraries = readFileSync("/proc/self/maps", "utf8").match(/\/.*\/lib\w*(?=\/[^/\n]+\.so[.\d]*$)/gm) ?? [];
+  return [process.execPath, ...new Set(libraries)];
+}
+
 /** The last word of each is the path inside. */
 function layout(spec: SandboxSpec, scratch: Scratch): string[][] {
   const { system, grants, home, workspace, limits } = spec;
   const tmpfs = (path: string, bytes: number): string[] => ["--size", String(bytes), "--tmpfs", path];
   const isGranted = (path: string): boolean => Boolean(grantOf(spec, path));
-  const base = system.filter((path) => !isGranted(path));
+  const inSystem = (path: string): boolean => system.some((each) => `${path}/`.startsWith(`${each}/`));
+  const base = [...system, ...nodeFiles().filter((path) => !inSystem(path))].filter((path) => !isGranted(path));
   const mounts = [
     ...[...new Set(["/tmp", home])].filter((path) => !isGranted(path)).map((path) => tmpfs(path, limits.tmpBytes)),
     ...base.map((path) =>
@@ -27,9 +34,7 @@ function layout(spec: SandboxSpec, scratch: Scratch): string[][] {
         : ["--ro-bind-try", path, path],
     ),
     ...[...new Set(spec.links)]
-      .filter(
-        (link) => !isGranted(link) && !system.some((path) => `${link}/`.startsWith(`${path}/`)) && link !== "/tmp",
-      )
+      .filter((link) => !isGranted(link) && !inSystem(link) && link !== "/tmp")
       .map((link) => ["--symlink", readlinkSync(link), link]),
     ...(isGranted(workspace) ? [] : [tmpfs(workspace, 4096)]),
     ...grants.map(({ path, writable }) => [writable ? "--bind" : "--ro-bind", path, path]),
@@ -54,14 +59,10 @@ export function bubblewrapArguments(spec: SandboxSpec, scratch: Scratch, cgroups
     ...layout(spec, scratch),
     ...(cgroups?.folders ?? []).map(({ path, inside }) => ["--ro-bind", path, inside]),
     ["--ro-bind", scratch.shared, INSIDE],
-    ...Object.entries({ ...scratch.programs, node: process.execPath }).map(([name, path]) => [
-      "--ro-bind",
-      path,
-      `${INSIDE}/${name}`,
-    ]),
+    ...Object.entries(scratch.programs).map(([name, path]) => ["--ro-bind", path, `${INSIDE}/${name}`]),
     // What is mounted under the pins must be in the sandbox's namespace, and out of its sight.
     ["--ro-bind", pinsFolder(scratch), PINS_INSIDE, "--tmpfs", PINS_INSIDE, "--remount-ro", PINS_INSIDE],
     ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/"],
-    ["--", `${INSIDE}/node`, ...RUNNER_ARGUMENTS],
+    ["--", process.execPath, ...RUNNER_ARGUMENTS],
   ].flat();
 }
