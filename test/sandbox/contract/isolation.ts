@@ -63,7 +63,7 @@ export function isolation(open) {
     test("that is ended may clean up, but not for long", async () => {
       const { bash } = await open();
       const stop = new AbortController();
-      const command = "trap 'echo cleaned' TERM; echo up; sleep 600 & wait; trap '' TERM; sleep 600";
+      const command = "trap 'echo cleaned' TERM; sh -c 'echo up; exec sleep 600' & wait; trap '' TERM; sleep 600";
       const { output } = await bash(command, {}, { signal: stop.signal, onOutput: () => stop.abort() });
       expect([output, (await bash("echo next")).output]).toEqual([expect.stringContaining("cleaned"), "next\n"]);
     });
