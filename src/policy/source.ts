@@ -19,6 +19,7 @@ export interface PolicySource {
   paths: string[];
 }
 
+/** The path of a file in the package's `policies/` folder. */
 export function shippedFile(name: string): string {
   return createRequire(import.meta.url).resolve(`#policies/${name}`);
 }

@@ -97,9 +97,13 @@ export function createSandbox(spec: SandboxSpec, backend: Backend, events: Sandb
     }
   }
 
+  /** Waits for the last call, which may be in the middle of making a repository. */
   async function review(): Promise<void> {
-    await keeping().sync();
-    if (calls === 0) for (const file of await keeping().review()) await events.onSetAside(file);
+    if (calls === 0) await setSuspectsAside();
+  }
+
+  async function setSuspectsAside(): Promise<void> {
+    for (const file of (await keeper?.review()) ?? []) await events.onSetAside(file);
   }
 
   async function stop(cause: string): Promise<void> {
@@ -132,6 +136,7 @@ export function createSandbox(spec: SandboxSpec, backend: Backend, events: Sandb
   async function ready(): Promise<Live> {
     if (closed) throw new Error("the session is closed");
     if (!live) return start();
+    await keeping().sync();
     await review();
     await applyCovers().catch(() => {});
     if (live.link.isAlive() && !live.outdated) return live;
@@ -191,7 +196,7 @@ export function createSandbox(spec: SandboxSpec, backend: Backend, events: Sandb
               .sync()
               .catch(() => {});
           calls--;
-          if (calls === 0 && !closed) for (const file of await keeping().review()) await events.onSetAside(file);
+          if (!closed) await review();
         });
       }
     },
@@ -201,7 +206,7 @@ export function createSandbox(spec: SandboxSpec, backend: Backend, events: Sandb
         closed = true;
         try {
           await stop("its sandbox was closed");
-          for (const file of (await keeper?.review()) ?? []) await events.onSetAside(file);
+          await setSuspectsAside();
         } finally {
           keeper?.close();
           publisher?.close();

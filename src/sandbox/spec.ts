@@ -52,8 +52,12 @@ export interface SandboxSpec {
   setAsideDir: string;
 }
 
+export function isWithin(path: string, folder: string): boolean {
+  return `${path}/`.startsWith(`${folder}/`);
+}
+
 export function grantOf({ grants }: SandboxSpec, path: string): SandboxSpec["grants"][number] | undefined {
-  return grants.findLast((grant) => `${path}/`.startsWith(`${grant.path}/`));
+  return grants.findLast((grant) => isWithin(path, grant.path));
 }
 
 export function sharedMemoryBytes({ limits }: SandboxSpec): number {

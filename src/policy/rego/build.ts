@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { parseTar } from "nanotar";
+import { shippedFile } from "../source.js";
 import { capabilitiesFile, WITH_HOSTED } from "./capabilities.js";
 import { CLOCK_MODULE, clockEdits, mayReadClock } from "./clock.js";
 import { operandProblems } from "./constant-operands.js";
@@ -10,7 +11,7 @@ import { buildError, checkProblems } from "./diagnostics.js";
 import { edited } from "./edits.js";
 import { ENTRYPOINT } from "./instance.js";
 import { mergePackages } from "./merge-packages.js";
-import { findOpa, type Opa, packageFile } from "./opa.js";
+import { findOpa, type Opa } from "./opa.js";
 import { patchModule } from "./patch-module.js";
 import { RegoError } from "./problems.js";
 import { type Definition, definitionsOf } from "./references.js";
@@ -49,7 +50,7 @@ async function buildIn(folder: string, opa: Opa, sources: Sources, entry: Entry)
   // The three runs of opa overlap unless the text to compile depends on the tree.
   const needsTree = typeof entry !== "string" || mayReadClock(sources) || Object.keys(sources).length > 1;
   const early = (needsTree ? await parsing : undefined) ?? { modules: [], definitions: [] };
-  const library = readFileSync(packageFile("lib/lib.rego"), "utf8").replaceAll("\r\n", "\n");
+  const library = readFileSync(shippedFile("lib/lib.rego"), "utf8").replaceAll("\r\n", "\n");
   const answer = typeof entry === "string" ? entry : entry(early.definitions);
   writeFileSync(join(folder, "capabilities.json"), capabilitiesFile());
   const own = {
@@ -67,7 +68,7 @@ async function buildIn(folder: string, opa: Opa, sources: Sources, entry: Entry)
   const common = ["--capabilities=../capabilities.json", "."];
   const [built, checked, tree] = await Promise.all([
     opa(merged, ["build", "--target=wasm", `--entrypoint=${ENTRYPOINT}`, "--output=../bundle.tar.gz", ...common]),
-    opa(written, ["check", "--strict", "--format=json", `--schema=${packageFile("schemas/input.json")}`, ...common]),
+    opa(written, ["check", "--strict", "--format=json", `--schema=${shippedFile("schemas/input.json")}`, ...common]),
     parsing,
   ]);
   const reviewed = tree

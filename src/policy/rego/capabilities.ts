@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
+import { shippedFile } from "../source.js";
 import { HOST_PREFIX, HOSTED } from "./builtins/registry.js";
-import { packageFile } from "./opa.js";
 
 interface Capabilities {
   builtins: { name: string; decl: unknown }[];
@@ -8,7 +8,7 @@ interface Capabilities {
 
 /** OPA's declarations of the built-ins that rules may call. */
 export function allowedBuiltins(): Capabilities {
-  return JSON.parse(readFileSync(packageFile("lib/capabilities.json"), "utf8"));
+  return JSON.parse(readFileSync(shippedFile("lib/capabilities.json"), "utf8"));
 }
 
 /** opa has no code for a built-in under a new name, so it compiles a call to the host. */

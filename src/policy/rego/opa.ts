@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { accessSync, constants, statSync } from "node:fs";
-import { createRequire } from "node:module";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
+import { shippedFile } from "../source.js";
 
 const TIMEOUT_MS = 60_000;
 /** Collecting garbage is a good part of a short run. */
@@ -17,11 +17,6 @@ export interface OpaRun {
 }
 
 export type Opa = (folder: string, args: string[]) => Promise<OpaRun>;
-
-/** The path of a file in the package's `policies/` folder. */
-export function packageFile(path: string): string {
-  return createRequire(import.meta.url).resolve(`#policies/${path}`);
-}
 
 function isProgram(path: string): boolean {
   try {
@@ -39,7 +34,7 @@ function locate(env: NodeJS.ProcessEnv): string {
   }
   // A relative entry in PATH would let the workspace supply the compiler of its own policy.
   const folders = (env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
-  folders.push(join(packageFile("schemas/input.json"), "../../../.tools/bin"));
+  folders.push(join(shippedFile("schemas/input.json"), "../../../.tools/bin"));
   const found = folders.map((folder) => join(folder, "opa")).find(isProgram);
   if (found) return found;
   throw new Error(`compile Rego: the opa program was not found. ${HOW_TO_GET}`);

@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { INSIDE, RUNNER_ARGUMENTS } from "../frames.js";
 import type { Scratch } from "../scratch.js";
-import { grantOf, type SandboxSpec, sharedMemoryBytes } from "../spec.js";
+import { grantOf, isWithin, type SandboxSpec, sharedMemoryBytes } from "../spec.js";
 import type { Cgroups } from "./cgroup.js";
 import { PINS_INSIDE, pinsFolder } from "./mounts.js";
 
@@ -24,7 +24,7 @@ function layout(spec: SandboxSpec, scratch: Scratch): string[][] {
   const { system, grants, home, workspace, limits } = spec;
   const tmpfs = (path: string, bytes: number): string[] => ["--size", String(bytes), "--tmpfs", path];
   const isGranted = (path: string): boolean => Boolean(grantOf(spec, path));
-  const inSystem = (path: string): boolean => system.some((each) => `${path}/`.startsWith(`${each}/`));
+  const inSystem = (path: string): boolean => system.some((each) => isWithin(path, each));
   const base = [...system, ...nodeFiles().filter((path) => !inSystem(path))].filter((path) => !isGranted(path));
   const mounts = [
     ...[...new Set(["/tmp", home])].filter((path) => !isGranted(path)).map((path) => tmpfs(path, limits.tmpBytes)),
